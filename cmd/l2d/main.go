@@ -1,0 +1,61 @@
+// Command l2d trains and compares ways of learning to defer to an expert.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"l2d/l2dlib/study"
+)
+
+type commands struct {
+	Run        runCommand        `cmd:"" help:"Train a study, print its table, and write results.csv and the figures."`
+	Plot       plotCommand       `cmd:"" help:"Draw the figures of a results file."`
+	Table      tableCommand      `cmd:"" help:"Print the table of a results file."`
+	Tune       tuneCommand       `cmd:"" help:"Search each loss's step size on the validation rows."`
+	Show       showCommand       `cmd:"" help:"Print a built-in study's TOML, to copy and edit."`
+	InstallXLA installXLACommand `cmd:"" name:"install-xla" help:"Download the PJRT plugin that an XLA backend needs."`
+}
+
+// console is what a command works with. Results go to out; progress and notices to log.
+type console struct {
+	ctx      context.Context
+	out, log io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second interrupt kills at once.
+	os.Exit(execute(console{ctx, os.Stdout, os.Stderr}, os.Args[1:]))
+}
+
+// execute returns the exit status: 2 for a command line that does not parse, 130 if interrupted.
+func execute(c console, arguments []string) int {
+	if len(arguments) == 0 {
+		arguments = []string{"--help"}
+	}
+	parser := kong.Must(new(commands), kong.Name("l2d"), kong.Writers(c.out, c.log), kong.WithHyphenPrefixedParameters(true),
+		kong.Description("Learning to defer: a classifier learns when to hand a case to an expert who costs c each time."),
+		kong.Vars{"studies": strings.Join(study.BuiltIn(), ", ")})
+	status := 2
+	parsed, err := parser.Parse(arguments)
+	if err == nil {
+		status, err = 1, parsed.Run(c)
+	}
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		status, err = 130, errors.New("interrupted: finished runs are kept, and the same command resumes")
+	}
+	fmt.Fprintln(c.log, "l2d:", strings.Join(strings.Fields(err.Error()), " "))
+	return status
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"l2d/l2dlib/backend"
+	"l2d/l2dlib/chart"
+	"l2d/l2dlib/study"
+)
+
+// studyFlags are shared by the commands that train.
+type studyFlags struct {
+	Study     string    `arg:"" help:"A FILE.toml, or one of: ${studies}."`
+	Out       string    `placeholder:"DIR" help:"Folder for the store, results and figures. Default: out/STUDY."`
+	Data      string    `placeholder:"DIR" help:"Folder with the data's archives or unpacked files; what it lacks is downloaded there. Default: $$L2D_DATA, else l2d in your cache folder."`
+	Mirror    string    `placeholder:"URL" help:"Download data files from here, not from their official sites."`
+	Backend   string    `default:"auto" help:"auto, go, xla:cpu or xla:cuda."`
+	Precision string    `default:"auto" help:"Of convolutions: float32 or bfloat16. auto takes bfloat16 on CUDA."`
+	Methods   []string  `placeholder:"NAME" help:"Methods to use in place of the study's."`
+	Costs     []float64 `placeholder:"C" help:"Costs in [0, 1]: the price of a deferral over the price of an error."`
+	Seeds     []int     `placeholder:"N" help:"Seeds to use in place of the study's."`
+	Recipe    string    `placeholder:"NAME" help:"Network and training: quick, thorough or long for images; mlp or linear for features."`
+	Epochs    *int      `placeholder:"N" help:"Epochs, in place of the recipe's."`
+	Fresh     bool      `help:"Train again, whatever the store holds."`
+}
+
+func (f studyFlags) load(c console) (study.Spec, study.Options, error) {
+	options := study.Options{Out: f.Out, Data: f.Data, Mirror: f.Mirror, Backend: f.Backend, Precision: f.Precision, Fresh: f.Fresh, Log: c.log}
+	for i, name := range f.Methods {
+		f.Methods[i] = strings.TrimSpace(name)
+	}
+	spec, err := study.Load(f.Study)
+	if err == nil {
+		spec, err = spec.With(study.Changes{Methods: f.Methods, Costs: f.Costs, Seeds: f.Seeds, Recipe: f.Recipe, Epochs: f.Epochs})
+	}
+	return spec, options, err
+}
+
+type runCommand struct {
+	studyFlags
+	Shard study.Shard `placeholder:"I/N" help:"Do share I of N of the runs. The last shard to finish writes the results."`
+}
+
+func (r runCommand) Run(c console) error {
+	spec, options, err := r.load(c)
+	if err != nil {
+		return err
+	}
+	options.Shard = r.Shard
+	report, failure := study.Run(c.ctx, spec, options)
+	if len(report.Rows) == 0 {
+		return failure
+	}
+	if err := cmp.Or(tableFlags{}.print(c, report.Rows), chart.SaveResults(report.Rows, report.Dir)); err != nil {
+		return cmp.Or(failure, err)
+	}
+	fmt.Fprintf(c.log, "Wrote results.csv and the figures to %s.\n", report.Dir)
+	if spec.Data.Synthetic() && failure == nil {
+		fmt.Fprintln(c.log, "Those numbers are for synthetic data. For real images: l2d run cifar100-94 --methods ce,ce-rf,posthoc-threshold")
+	}
+	return failure
+}
+
+type tuneCommand struct {
+	studyFlags
+	Factors []float64 `default:"0.25,0.5,1,2,4" help:"Multiples of the recipe's rate to try."`
+}
+
+func (t tuneCommand) Run(c console) error {
+	spec, options, err := t.load(c)
+	if err != nil {
+		return err
+	}
+	search, err := study.Tune(c.ctx, spec, t.Factors, options)
+	if err == nil {
+		_, err = fmt.Fprint(c.out, search.TOML())
+	}
+	return err
+}
+
+type showCommand struct {
+	Study string `arg:"" help:"One of: ${studies}."`
+}
+
+func (s showCommand) Run(c console) error {
+	text, err := study.Source(s.Study)
+	if err == nil {
+		_, err = fmt.Fprint(c.out, text)
+	}
+	return err
+}
+
+type installXLACommand struct {
+	Plugin string `arg:"" help:"cpu or cuda."`
+}
+
+func (i installXLACommand) Run() error { return backend.InstallXLA(i.Plugin) }

@@ -1,0 +1,41 @@
+// Package files is the one place that text is read and files are replaced.
+package files
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Write replaces a file atomically, making its folder if need be. If it fails, the old file stays.
+func Write(path string, data []byte) error {
+	dir := filepath.Dir(path)
+	err := os.MkdirAll(dir, 0o755)
+	if err == nil {
+		err = renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(dir))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// ReadText returns a text file of at most so many megabytes as UTF-8, following its byte-order mark.
+func ReadText(path string, megabytes int) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	limit := megabytes << 20
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(limit)+1))
+	if len(text) > limit {
+		return "", fmt.Errorf("%s is over the limit of %d MB", path, megabytes)
+	}
+	return string(text), err
+}

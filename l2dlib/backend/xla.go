@@ -1,0 +1,62 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"sync"
+
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/go-xla/compute/xla"
+	"github.com/gomlx/go-xla/installer"
+	"github.com/gomlx/go-xla/pjrt"
+)
+
+var errMissing = errors.New("its PJRT plugin is not installed")
+
+func isMissing(err error) bool { return errors.Is(err, errMissing) }
+
+var openXLACPU = sync.OnceValues(func() (Backend, error) {
+	opened, err := openXLA("cpu")
+	opened.Hardware, opened.Precision = processor(), dtypes.Float32
+	return opened, err
+})
+
+var openCUDA = sync.OnceValues(func() (Backend, error) {
+	// Without this, cuDNN may pick another algorithm, and so other numbers, from run to run.
+	setDefault("XLA_FLAGS", "--xla_gpu_deterministic_ops=true")
+	opened, err := openXLA("cuda")
+	if err != nil {
+		return opened, err
+	}
+	opened.Hardware, opened.Precision = "NVIDIA GPU", dtypes.BFloat16
+	if names, err := exec.Command("nvidia-smi", "--query-gpu=name", "--format=csv,noheader").Output(); err == nil {
+		opened.Hardware, _, _ = strings.Cut(string(names), "\n")
+	}
+	return opened, nil
+})
+
+func openXLA(plugin string) (Backend, error) {
+	name := "xla:" + plugin
+	if _, err := pjrt.GetPlugin(plugin); err != nil {
+		return Backend{}, fmt.Errorf("backend %s cannot run: %w; run `l2d install-xla %s`, or set PJRT_PLUGIN_LIBRARY_PATH to its folder", name, errMissing, plugin)
+	}
+	engine, err := xla.New(plugin)
+	if err != nil {
+		return Backend{}, fmt.Errorf("backend %s is installed but did not start: %w", name, err)
+	}
+	return Backend{Name: name, Engine: engine, Workers: 1}, nil
+}
+
+// InstallXLA downloads go-xla's PJRT plugin for "cpu" or "cuda" into the user's own library
+// folder, where Open looks for it.
+func InstallXLA(plugin string) error {
+	if plugin == "cuda" && !installer.HasNvidiaGPU() {
+		return errors.New("the CUDA plugin needs an NVIDIA GPU and its driver, and none was found")
+	}
+	if plugin != "cpu" && plugin != "cuda" {
+		return fmt.Errorf("unknown plugin %q: use cpu or cuda", plugin)
+	}
+	return installer.AutoInstallPlugin(plugin, "", false, installer.Normal)
+}

@@ -1,0 +1,141 @@
+package chart
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+)
+
+// Point is a value with the half-width of its interval, 0 for none.
+type Point struct{ X, Y, Margin float64 }
+
+// Series is a named line. A method's name gives it that method's style.
+type Series struct {
+	Name   string
+	Points []Point
+}
+
+// Lines is a pane of series, with bands for their intervals.
+type Lines struct {
+	Title, X, Y string
+	LogX        bool
+	Series      []Series
+}
+
+// Above these counts, markers would hide a line, and a tick for each X would crowd the axis.
+const mostMarkers, mostTicks = 21, 8
+
+func (l Lines) plot(styles *palette) (*plot.Plot, error) {
+	p := newPlot(l.Title, l.X, l.Y)
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = nil, faint
+	p.Add(grid)
+
+	styles.names = nil
+	for _, series := range l.Series {
+		styles.names = append(styles.names, series.Name)
+	}
+	var xs []float64
+	var bands, lines []plot.Plotter
+	for _, series := range l.Series {
+		if len(series.Points) == 0 {
+			continue
+		}
+		band, line, err := series.plotters(styles)
+		if err != nil {
+			return nil, fmt.Errorf("series %q: %w", series.Name, err)
+		}
+		bands, lines = append(bands, band...), append(lines, line...)
+		for _, point := range series.Points {
+			xs = append(xs, point.X)
+		}
+	}
+	if len(xs) == 0 {
+		return nil, fmt.Errorf("there are no points to draw %s against %s", l.Y, l.X)
+	}
+	p.Add(append(bands, lines...)...)
+	slices.Sort(xs)
+	return p, l.setAxes(p, slices.Compact(xs))
+}
+
+func (s Series) plotters(styles *palette) (bands, lines []plot.Plotter, err error) {
+	style := styles.style(s.Name)
+	var centre, outline plotter.XYs
+	var margins plotter.YErrors
+	for _, point := range s.Points {
+		centre = append(centre, plotter.XY{X: point.X, Y: point.Y})
+		outline = append(outline, plotter.XY{X: point.X, Y: point.Y + point.Margin})
+		margins = append(margins, struct{ Low, High float64 }{point.Margin, point.Margin})
+	}
+	for _, point := range slices.Backward(s.Points) {
+		outline = append(outline, plotter.XY{X: point.X, Y: point.Y - point.Margin})
+	}
+	line, markers, err := plotter.NewLinePoints(centre)
+	if err != nil {
+		return nil, nil, err
+	}
+	line.LineStyle, markers.GlyphStyle, lines = style.line(), style.glyph(), []plot.Plotter{line}
+	if len(centre) == 1 && style.marker == nil { // A lone point has no line to show it.
+		markers.Shape = crosses.open
+	}
+	if markers.Shape != nil && len(centre) <= mostMarkers {
+		lines = append(lines, markers)
+	}
+	if !slices.ContainsFunc(s.Points, func(p Point) bool { return p.Margin > 0 }) {
+		return nil, lines, nil
+	}
+	if len(centre) == 1 {
+		bar := &plotter.YErrorBars{XYs: centre, YErrors: margins, LineStyle: style.line(), CapWidth: gap / 2}
+		bar.Dashes = nil
+		return []plot.Plotter{bar}, lines, nil
+	}
+	band, err := plotter.NewPolygon(outline)
+	if err != nil {
+		return nil, nil, err
+	}
+	style.colour.A = 36
+	band.Color, band.Width = style.colour, 0
+	return []plot.Plotter{band}, lines, nil
+}
+
+func (l Lines) setAxes(p *plot.Plot, xs []float64) error {
+	if len(xs) <= mostTicks {
+		var ticks plot.ConstantTicks
+		for _, x := range xs {
+			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%.6g", x)})
+		}
+		p.X.Tick.Marker = ticks
+	} else if l.LogX {
+		p.X.Tick.Marker = plot.LogTicks{Prec: -1}
+	} else {
+		p.X.Tick.Marker = plot.TickerFunc(roundTicks)
+	}
+	if l.LogX {
+		if xs[0] <= 0 || len(xs) < 2 {
+			return fmt.Errorf("a logarithmic axis needs two or more positive values of %s", l.X)
+		}
+		p.X.Scale = plot.LogScale{}
+	}
+	room := max(p.Y.Max-p.Y.Min, 1e-3) / 20
+	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = p.Y.Min-room, p.Y.Max+room, plot.TickerFunc(roundTicks)
+	return nil
+}
+
+// roundTicks labels three to eight multiples of 1, 2 or 5 times a power of ten. The library's
+// default labels only about three, too few to read values from.
+func roundTicks(low, high float64) (ticks []plot.Tick) {
+	step := math.Pow(10, math.Floor(math.Log10((high-low)/8)))
+	for _, factor := range []float64{2, 2.5, 2} {
+		if (high-low)/step > 8 {
+			step *= factor
+		}
+	}
+	decimals := max(0, -int(math.Floor(math.Log10(step)+1e-9)))
+	for i := int(math.Ceil(low / step)); float64(i)*step <= high; i++ {
+		ticks = append(ticks, plot.Tick{Value: float64(i) * step, Label: fmt.Sprintf("%.*f", decimals, float64(i)*step)})
+	}
+	return ticks
+}

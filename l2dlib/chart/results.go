@@ -1,0 +1,70 @@
+package chart
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"l2d/l2dlib/results"
+)
+
+// AgainstCost draws a panel's measures against the cost, one pane each; all four if none is given.
+func AgainstCost(panel results.Panel, measures ...results.Measure) Figure {
+	if len(measures) == 0 {
+		measures = results.Measures()
+	}
+	figure := Figure{Title: panel.Title, Note: panel.Basis()}
+	for _, measure := range measures {
+		pane := Lines{X: "cost of a deferral, c", Y: measure.Name}
+		for _, method := range panel.Methods {
+			series := Series{Name: method}
+			for _, cost := range panel.Costs {
+				if estimate := panel.Estimate(measure, method, cost); estimate.Seeds > 0 {
+					series.Points = append(series.Points, Point{cost, estimate.Mean, estimate.Margin})
+				}
+			}
+			pane.Series = append(pane.Series, series)
+		}
+		figure.Panes = append(figure.Panes, pane)
+	}
+	return figure
+}
+
+// SaveResults writes each panel's figures to a folder, in every format: STUDY with all four
+// measures, and STUDY-MEASURE for each. A study with several recipes gets a set for each.
+func SaveResults(rows []results.Row, dir string) error {
+	const mostPanels, mostMethods = 100, 100
+	panels, recipes := results.Panels(rows), map[string]int{}
+	for _, panel := range panels {
+		if recipes[panel.Study]++; len(panels) > mostPanels || len(panel.Methods) > mostMethods {
+			return fmt.Errorf("figures take at most %d studies and recipes, of %d methods each", mostPanels, mostMethods)
+		}
+	}
+	var tasks errgroup.Group
+	tasks.SetLimit(runtime.GOMAXPROCS(0))
+	taken := map[string]bool{}
+	save := func(figure Figure, name string) {
+		for name = strings.Trim(unsafeInName.ReplaceAllString(name, "-"), "-"); name == "" || taken[strings.ToLower(name)]; {
+			name += "_"
+		}
+		taken[strings.ToLower(name)] = true
+		tasks.Go(func() error { return figure.Save(filepath.Join(dir, name)) })
+	}
+	for _, panel := range panels {
+		name := panel.Study
+		if recipes[name] > 1 {
+			name += "-" + panel.Recipe
+		}
+		save(AgainstCost(panel), name)
+		for _, measure := range results.Measures() {
+			save(AgainstCost(panel, measure), name+"-"+measure.Name)
+		}
+	}
+	return tasks.Wait()
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)

@@ -1,0 +1,123 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"golang.org/x/sync/errgroup"
+
+	"l2d/l2dlib"
+	"l2d/l2dlib/nets"
+)
+
+// Network is a trained network, as plain numbers. It scores on any backend.
+type Network struct {
+	Recipe           nets.Recipe
+	Classes, Experts int
+	Parameters       []nets.Array
+}
+
+// Outputs are what a network makes of some cases.
+type Outputs struct {
+	l2dlib.Scores
+	Features l2dlib.Matrix // The inputs of the last layer.
+}
+
+func (n Network) layers() (nets.Network, error) {
+	return nets.New(n.Recipe.Layers, n.Classes+n.Experts)
+}
+
+func (n Network) tensors() []*tensors.Tensor {
+	all := make([]*tensors.Tensor, len(n.Parameters))
+	for i, parameter := range n.Parameters {
+		all[i] = tensors.FromFlatDataAndDimensions(parameter.Values, parameter.Shape...)
+	}
+	return all
+}
+
+func (n Network) checkFinite() error {
+	for _, parameter := range n.Parameters {
+		if !allFinite(parameter.Values) {
+			return errors.New("a weight became NaN or infinite: check the loss's gradient, or lower the recipe's rate")
+		}
+	}
+	return nil
+}
+
+func allFinite(values []float32) bool {
+	return !slices.ContainsFunc(values, func(value float32) bool { return !finite(value) })
+}
+
+// Score applies a network to inputs. If its recipe flips images, both sides are averaged.
+func (t *Trainer) Score(ctx context.Context, network Network, inputs l2dlib.Inputs) (Outputs, error) {
+	layers, err := network.layers()
+	if err != nil {
+		return Outputs{}, err
+	}
+	exec := t.exec(func(in []*Node) []*Node {
+		apply := func(x *Node) []*Node {
+			pass := nets.Pass{Parameters: in[1:], Precision: t.backend.Precision}
+			scores, _ := layers.Forward(&pass, x)
+			return []*Node{scores, pass.Features}
+		}
+		outputs := apply(in[0])
+		if network.Recipe.Flip {
+			for i, mirrored := range apply(mirror(in[0])) {
+				outputs[i] = DivScalar(Add(outputs[i], mirrored), 2)
+			}
+		}
+		return outputs
+	}, network.Recipe.Layers, network.Recipe.Flip)
+
+	parameters := network.tensors()
+	defer free(parameters)
+	if err := t.place(parameters...); err != nil {
+		return Outputs{}, err
+	}
+	head := network.Parameters[len(network.Parameters)-2].Shape
+	outputs := Outputs{l2dlib.Scores{Matrix: l2dlib.NewMatrix(inputs.Len(), head[1]), Classes: network.Classes}, l2dlib.NewMatrix(inputs.Len(), head[0])}
+
+	cores := t.backend.Cores(network.Recipe.Groups)
+	tasks, ctx := errgroup.WithContext(ctx)
+	tasks.SetLimit(min(cores, t.backend.Workers))
+	for start, size := 0, network.Recipe.Batch/cores; start < inputs.Len(); start += size {
+		tasks.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return outputs.fill(exec, parameters, inputs, start, size)
+		})
+	}
+	if err := tasks.Wait(); err != nil {
+		return outputs, err
+	}
+	if !allFinite(outputs.Values) {
+		return outputs, errors.New("a score is NaN or infinite")
+	}
+	return outputs, nil
+}
+
+// fill scores one batch of the inputs.
+func (o Outputs) fill(exec *Exec, parameters []*tensors.Tensor, inputs l2dlib.Inputs, start, size int) error {
+	rows := make([]int, size)
+	for i := range rows { // Padding the last batch saves compiling a second shape.
+		rows[i] = min(start+i, inputs.Len()-1)
+	}
+	batch := inputTensor(inputs.Take(rows))
+	arguments := []any{batch}
+	for _, parameter := range parameters {
+		arguments = append(arguments, parameter)
+	}
+	results, err := exec.Call(arguments...)
+	defer free(append(results, batch))
+	if err != nil {
+		return err
+	}
+	for i, matrix := range []l2dlib.Matrix{o.Matrix, o.Features} {
+		tensors.MustConstFlatData(results[i], func(values []float32) { copy(matrix.Values[start*matrix.Columns:], values) })
+	}
+	return nil
+}

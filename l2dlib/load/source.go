@@ -1,0 +1,123 @@
+// Package load reads data sets: CIFAR and its human answers from their official files, and
+// synthetic Gaussian classes whose probabilities are known.
+package load
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// Source says where data files are kept and fetched from. The zero value works.
+type Source struct {
+	// Dir holds archives or unpacked folders, or is one itself. What it lacks is downloaded into
+	// it. The default is $L2D_DATA, or else l2d in the user's cache folder.
+	Dir string
+	// Mirror is a URL that serves every file under its official name, in place of the official sites.
+	Mirror string
+	// Progress receives the download's progress bar. Nil is silent.
+	Progress io.Writer
+}
+
+// file is an official file, known by its size and checksum.
+type file struct {
+	url    string // Or only its name, for a file in an archive.
+	size   int64
+	sha256 string
+}
+
+func (f file) name() string { return path.Base(f.url) }
+
+// read returns the file's bytes from r, or an error that says how they differ from the official ones.
+func (f file) read(r io.Reader, where string) ([]byte, error) {
+	data, hash := make([]byte, f.size+1), sha256.New()
+	n, err := io.ReadFull(io.TeeReader(r, hash), data)
+	switch {
+	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // ReadFull returns these bare.
+		return nil, fmt.Errorf("reading %s: %w", where, err)
+	case int64(n) < f.size:
+		return nil, fmt.Errorf("%s is cut off at %d of %d bytes: get it again", where, n, f.size)
+	case hex.EncodeToString(hash.Sum(nil)) != f.sha256:
+		return nil, fmt.Errorf("%s is corrupt (its SHA-256 is not the official file's): get it again", where)
+	}
+	return data[:n], nil
+}
+
+func (f file) readFile(path string) ([]byte, error) {
+	r, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return f.read(r, path)
+}
+
+func (s Source) dir() (string, error) {
+	for _, dir := range []string{s.Dir, os.Getenv("L2D_DATA")} {
+		if dir != "" {
+			return dir, nil
+		}
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for data sets, so name one with --data: %w", err)
+	}
+	return filepath.Join(cache, "l2d"), nil
+}
+
+// download returns a file's verified bytes, after making sure that dir exists to keep them in.
+func (s Source) download(ctx context.Context, f file, dir string) ([]byte, error) {
+	url := f.url
+	if s.Mirror != "" {
+		url = strings.TrimSuffix(s.Mirror, "/") + "/" + f.name()
+	}
+	failed := func(cause error) error {
+		return fmt.Errorf("%s is not in %s and could not be downloaded (%w): put it there, or name its folder with --data", f.name(), dir, cause)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, failed(err)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, failed(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, failed(fmt.Errorf("%s answered %s", url, response.Status))
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+
+	var body io.Reader = response.Body
+	if s.Progress != nil {
+		defer fmt.Fprintln(s.Progress)
+		body = io.TeeReader(body, progressbar.NewOptions64(f.size,
+			progressbar.OptionSetWriter(s.Progress),
+			progressbar.OptionSetDescription("downloading "+f.name()),
+			progressbar.OptionShowBytes(true),
+			progressbar.OptionThrottle(500*time.Millisecond)))
+	}
+	return f.read(body, "the download of "+url)
+}
+
+// firstExisting returns the first path that names a regular file, or "".
+func firstExisting(paths ...string) string {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return path
+		}
+	}
+	return ""
+}

@@ -1,0 +1,3 @@
+package method
+
+func auto() Method { return posthocThreshold("auto", decoupled(), AnyCosts) }

@@ -1,0 +1,89 @@
+package method
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"l2d/l2dlib"
+	"l2d/l2dlib/fit"
+	"l2d/l2dlib/surrogate"
+)
+
+// pulls gives a case's weights in a rejector's loss, toDefer · sp(−r) + toKeep · sp(r), from
+// whether the classifier and the expert are right.
+type pulls func(classifierRight, z, cost float64) (toDefer, toKeep float64)
+
+// posthocRejector follows Narasimhan et al. (2022).
+func posthocRejector() Method {
+	return Method{Name: "posthoc-rejector", Trainings: fixed(free(surrogate.CE)), Fit: validated(rejector(
+		func(right, z, cost float64) (float64, float64) { return 1 - right, 1 - z + cost }))}
+}
+
+// twoStage follows Mao et al. (2023).
+func twoStage() Method {
+	return Method{Name: "two-stage", Trainings: fixed(classifier()), Fit: validated(rejector(
+		func(right, z, cost float64) (float64, float64) { return z, right + cost }))}
+}
+
+// triage follows Okati et al. (2021). Its rejector learns which cases the classifier's loss drops.
+// Those are the same at every cost below 1, so the cost comes in through the rejector's threshold.
+func triage() Method {
+	const warmUp = 0.5
+	fitRejector := rejector(func(right, z, cost float64) (float64, float64) {
+		dropped := l2dlib.Indicator(1-right > 1-z+cost)
+		return dropped, 1 - dropped
+	})
+	return Method{
+		Name: "triage",
+		Trainings: func(cost float64) []Training {
+			if cost == 1 {
+				return []Training{classifier()}
+			}
+			return []Training{{Name: "triage", Loss: surrogate.Triage(warmUp)}}
+		},
+		Fit: validated(func(p Problem, validation Evidence) (Policy, error) {
+			policy, err := fitRejector(p, validation)
+			if err == nil {
+				policy, _ = thresholded(policy, p, validation)
+			}
+			return policy, err
+		}),
+	}
+}
+
+// rejector fits r, a linear function of a frozen network's outputs, on the answered validation
+// cases. The policy defers where r ≥ 0.
+func rejector(weigh pulls) func(Problem, Evidence) (Policy, error) {
+	return func(p Problem, validation Evidence) (Policy, error) {
+		var examples []example
+		outputs := validation.Outputs[0]
+		for row, answer := range p.Validation.Answers[0] {
+			if answer != l2dlib.NoAnswer {
+				right := l2dlib.Indicator(l2dlib.ArgMax(outputs.Class(row)) == int(p.Validation.Labels[row]))
+				up, down := weigh(right, p.Validation.Right(0, row), p.Costs[0])
+				examples = append(examples, example{rejectorInputs(outputs, row), up, down})
+			}
+		}
+		model, err := fitLogistic(examples, summaries)
+		return leaning(func(e Evidence, row int) float64 { return model.at(rejectorInputs(e.Outputs[0], row)) }), err
+	}
+}
+
+// summaries is how many of a rejector's inputs sum up the case, and so go unpenalised.
+const summaries = 4
+
+// rejectorInputs are the network's confidence in three scales, its deferral score, its class
+// probabilities and its last features. The best r of each loss above is a difference of logarithms
+// of max p and a, and a is near linear in the last two.
+func rejectorInputs(outputs fit.Outputs, row int) []float64 {
+	inputs := make([]float64, summaries+outputs.Classes, summaries+outputs.Classes+outputs.Features.Columns)
+	p := inputs[summaries:]
+	logSum := l2dlib.Softmax(p, outputs.Class(row), 1)
+	top := floats.Max(p)
+	copy(inputs, []float64{top, math.Log(top), math.Log(1 - top + 1e-4), l2dlib.Sigmoid(float64(outputs.Defer(row)[0]) - logSum)})
+	for _, feature := range outputs.Features.Row(row) {
+		inputs = append(inputs, float64(feature))
+	}
+	return inputs
+}

@@ -1,0 +1,70 @@
+package method
+
+import (
+	"l2d/l2dlib"
+	"l2d/l2dlib/surrogate"
+)
+
+// Forms returns a base's two methods: the standard one under the base's name, and the
+// redundancy-free one with "-rf" added. The forms agree at c = 0, where they share a network.
+func Forms(base surrogate.Base) []Method {
+	var methods []Method
+	for _, form := range []surrogate.Form{surrogate.Standard, surrogate.RedundancyFree} {
+		methods = append(methods, byScores(base.Name+form.Suffix(), func(cost float64) Training {
+			if cost == 0 {
+				return free(base)
+			}
+			return inForm(base, form, cost)
+		}))
+	}
+	return methods
+}
+
+// FromLoss returns the method that trains a loss at each cost and defers where g⊥ ≥ g_h.
+func FromLoss(name string, loss surrogate.Loss) Method {
+	return byScores(name, func(cost float64) Training { return Training{Name: name, Loss: loss, Cost: cost} })
+}
+
+func byScores(name string, training func(cost float64) Training) Method {
+	return Method{
+		Name:      name,
+		Trainings: func(cost float64) []Training { return []Training{training(cost)} },
+		Fit: func(Problem) (Policy, error) {
+			return func(e Evidence) []l2dlib.Decision { return e.Outputs[0].Decide() }, nil
+		},
+	}
+}
+
+func inForm(base surrogate.Base, form surrogate.Form, cost float64) Training {
+	return Training{Name: base.Name + form.Suffix(), Loss: form.Loss(base), Cost: cost, Link: base.Link, Form: form}
+}
+
+// free is a base's network at c = 0. It takes the step size of the redundancy-free form, whose
+// weights stay nearest to it.
+func free(base surrogate.Base) Training { return inForm(base, surrogate.RedundancyFree, 0) }
+
+func normalised() Method {
+	const name = "ce-normalised"
+	return byScores(name, func(cost float64) Training {
+		return Training{Name: name, Loss: surrogate.Standard.Normalised(surrogate.CE), Cost: cost, Link: surrogate.CE.Link}
+	})
+}
+
+func mixture() Method {
+	method := FromLoss("mixture", surrogate.Mixture)
+	method.Fit = func(Problem) (Policy, error) {
+		return leaning(func(e Evidence, row int) float64 { return float64(e.Outputs[0].Defer(row)[0]) }), nil
+	}
+	return method
+}
+
+// leaning returns the policy that predicts with the first network and leans as given.
+func leaning(lean func(e Evidence, row int) float64) Policy {
+	return func(e Evidence) []l2dlib.Decision {
+		decisions := make([]l2dlib.Decision, e.Len())
+		for row := range decisions {
+			decisions[row] = l2dlib.Decision{Class: l2dlib.ArgMax(e.Outputs[0].Class(row)), Lean: lean(e, row)}
+		}
+		return decisions
+	}
+}

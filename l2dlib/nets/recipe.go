@@ -1,0 +1,89 @@
+package nets
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"l2d/l2dlib"
+)
+
+// Recipe is a network and the way to train it. No recipe smooths labels: that is the very thing
+// under study. The step size rises linearly over the warm-up, then falls linearly to zero.
+type Recipe struct {
+	Name      string   `toml:"name" json:"-"`
+	Layers    []string `toml:"layers" json:"layers"` // Before the linear layer that gives the scores.
+	Epochs    int      `toml:"epochs" json:"epochs"`
+	Batch     int      `toml:"batch" json:"batch"`         // Cases in a step.
+	Groups    int      `toml:"groups" json:"groups"`       // Parts of a batch, each with its own batch-norm statistics and, on the Go backend, its own core.
+	Optimiser string   `toml:"optimiser" json:"optimiser"` // "adam", "sgd" or "muon".
+	Rate      float64  `toml:"rate" json:"rate"`           // Peak step size.
+	Decay     float64  `toml:"decay" json:"decay"`         // Weights shrink by rate · decay a step.
+	WarmUp    float64  `toml:"warm_up" json:"warm_up"`     // Share of the steps.
+	Flip      bool     `toml:"flip" json:"flip"`           // Mirror images in alternate epochs; average both when scoring.
+	Shift     int      `toml:"shift" json:"shift"`         // Move training images by up to this many pixels.
+}
+
+func recipes() map[string]Recipe {
+	return map[string]Recipe{
+		"linear": {Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
+		"mlp":    {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
+		"quick": {
+			Layers: []string{"whiten", "pool 32", "conv 32", "pool 64", "conv 64", "pool 192", "conv 192", "max"},
+			Epochs: 4, Batch: 256, Groups: 1, Optimiser: "muon", Rate: 0.1, Flip: true,
+		},
+	}
+}
+
+// Named returns a built-in recipe.
+func Named(name string) (Recipe, error) {
+	recipe, ok := recipes()[name]
+	if !ok {
+		return recipe, fmt.Errorf("unknown recipe %q: use %s", name, strings.Join(slices.Sorted(maps.Keys(recipes())), ", "))
+	}
+	recipe.Name = name
+	return recipe, nil
+}
+
+// Check returns an error that names the first setting out of range.
+func (r Recipe) Check() error {
+	switch {
+	case r.Epochs < 1 || r.Epochs > 10_000:
+		return fmt.Errorf("epochs must be from 1 to 10000, not %d", r.Epochs)
+	case r.Batch < 2 || r.Batch > 65_536:
+		return fmt.Errorf("batch must be from 2 to 65536, not %d", r.Batch)
+	case r.Groups < 1 || r.Batch%r.Groups != 0 || r.Batch/r.Groups < 2:
+		return fmt.Errorf("groups must divide the batch of %d into parts of at least 2 cases, which %d does not", r.Batch, r.Groups)
+	case !slices.Contains([]string{"adam", "sgd", "muon"}, r.Optimiser):
+		return fmt.Errorf("unknown optimiser %q: use adam, sgd or muon", r.Optimiser)
+	case !(r.Rate > 0 && r.Rate <= 1e6):
+		return fmt.Errorf("rate must be above 0 and at most 1e6, not %v", r.Rate)
+	case !(r.Decay >= 0 && r.Decay*r.Rate < 1):
+		return fmt.Errorf("decay must be at least 0 and below 1/rate, not %v", r.Decay)
+	case !(r.WarmUp >= 0 && r.WarmUp < 1):
+		return fmt.Errorf("warm_up must be at least 0 and below 1, not %v", r.WarmUp)
+	case r.Shift < 0 || r.Shift > 16:
+		return fmt.Errorf("shift must be from 0 to 16 pixels, not %d", r.Shift)
+	case len(r.Layers) > 100:
+		return errors.New("a network has at most 100 layers")
+	}
+	_, err := New(r.Layers, 1)
+	return err
+}
+
+// Fits returns an error unless the recipe can train on cases of this shape.
+func (r Recipe) Fits(shape []int) error {
+	blank := l2dlib.Inputs{Shape: shape}
+	if len(shape) == 3 {
+		blank.Pixels = make([]uint8, blank.Width())
+	} else if blank.Features = make([]float32, blank.Width()); r.Flip || r.Shift > 0 {
+		return fmt.Errorf("recipe %s flips or shifts images, and these cases are rows of features", r.Name)
+	}
+	network, err := New(r.Layers, 1)
+	if err == nil {
+		_, err = network.Init(blank, 0)
+	}
+	return err
+}

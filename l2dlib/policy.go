@@ -1,0 +1,99 @@
+package l2dlib
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Decision is what a policy does with one case.
+type Decision struct {
+	Class  int     // The classifier's prediction h, made even where the case is deferred.
+	Expert int     // The expert who gets the case if it is deferred.
+	Lean   float64 // How far the policy leans to deferring. It defers at 0 and above.
+}
+
+// Deferred reports whether the case goes to the expert.
+func (d Decision) Deferred() bool { return d.Lean >= 0 }
+
+// Decide applies the surrogates' rule: predict the top class h, and defer where g⊥ ≥ g_h.
+func (s Scores) Decide() []Decision {
+	decisions := make([]Decision, s.Len())
+	for row := range decisions {
+		class, deferral := s.Class(row), s.Defer(row)
+		h, expert := ArgMax(class), ArgMax(deferral)
+		decisions[row] = Decision{h, expert, float64(deferral[expert]) - float64(class[h])}
+	}
+	return decisions
+}
+
+// Beliefs are probabilities for each case, true or estimated.
+type Beliefs struct {
+	Class  Matrix // p: the chance of each class.
+	Expert Matrix // a: the chance that each expert is right.
+}
+
+// Decide applies the Bayes rule: ask the expert with the largest a − c where that reaches max p.
+// There is one cost for each expert.
+func (b Beliefs) Decide(costs []float64) []Decision {
+	decisions := make([]Decision, b.Class.Len())
+	for row := range decisions {
+		decisions[row] = BayesRule(b.Class.Row(row), b.Expert.Row(row), costs)
+	}
+	return decisions
+}
+
+// BayesRule decides one case from its class probabilities p, and each expert's chance a of being
+// right and cost.
+func BayesRule[T float32 | float64](p, a []T, costs []float64) Decision {
+	decision := Decision{Class: ArgMax(p), Lean: math.Inf(-1)}
+	for expert, cost := range costs {
+		if lean := float64(a[expert] - T(cost) - p[decision.Class]); lean > decision.Lean {
+			decision.Expert, decision.Lean = expert, lean
+		}
+	}
+	return decision
+}
+
+// Shift returns the decisions that defer where the given ones lean by at least threshold.
+func Shift(decisions []Decision, threshold float64) []Decision {
+	shifted := slices.Clone(decisions)
+	for row := range shifted {
+		shifted[row].Lean -= threshold
+	}
+	return shifted
+}
+
+// Operating is the outcome of deferring the cases that lean by at least Threshold.
+type Operating struct {
+	Threshold float64
+	Measures
+}
+
+// Sweep measures every distinct threshold, from deferring nothing to deferring everything.
+// Cases that lean equally change sides together.
+func Sweep(decisions []Decision, cases Cases, costs []float64) []Operating {
+	order := make([]int, len(decisions))
+	for row := range order {
+		order[row] = row
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(decisions[b].Lean, decisions[a].Lean) })
+
+	tally := newTally(decisions, cases, costs)
+	curve := []Operating{{math.Inf(1), tally.measures()}}
+	for i, row := range order {
+		tally.deferCase(row)
+		if i+1 == len(order) {
+			curve = append(curve, Operating{math.Inf(-1), tally.measures()})
+		} else if lean, next := decisions[row].Lean, decisions[order[i+1]].Lean; next < lean {
+			// Halfway generalises best, unless it rounds onto the wrong side.
+			curve = append(curve, Operating{max(lean/2+next/2, math.Nextafter(next, lean)), tally.measures()})
+		}
+	}
+	return curve
+}
+
+// BestThreshold returns the point of Sweep with the lowest risk; of equals, the one that defers least.
+func BestThreshold(decisions []Decision, cases Cases, costs []float64) Operating {
+	return slices.MinFunc(Sweep(decisions, cases, costs), func(a, b Operating) int { return cmp.Compare(a.Risk, b.Risk) })
+}

@@ -1,0 +1,93 @@
+// Package results reads, writes and summarises the rows that studies produce.
+package results
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"l2d/internal/files"
+	"l2d/l2dlib"
+)
+
+// Row is one run: a method at a cost and a seed, measured on the test cases.
+type Row struct {
+	Study  string  `json:"study"`
+	Method string  `json:"method"`
+	Cost   float64 `json:"cost"`
+	Seed   int     `json:"seed"`
+	l2dlib.Measures
+	Key      string  `json:"key"`    // A hash of all that decides the numbers.
+	Recipe   string  `json:"recipe"` // Name, epochs, and a hash of the settings.
+	Backend  string  `json:"backend"`
+	Hardware string  `json:"hardware"`
+	Versions string  `json:"versions"`
+	Seconds  float64 `json:"seconds"` // Training and scoring the networks it reads, shared or not, and deciding.
+	Title    string  `json:"title"`   // The study's, for figures.
+}
+
+// column ties a CSV column to its field, a *string, *int or *float64.
+type column struct {
+	name  string
+	field any
+}
+
+// requiredColumns come first in every file; a reader needs no others.
+const requiredColumns = 8
+
+func (r *Row) columns() []column {
+	return []column{
+		{"study", &r.Study}, {"method", &r.Method}, {"cost", &r.Cost}, {"seed", &r.Seed},
+		{"risk", &r.Risk}, {"system_accuracy", &r.SystemAccuracy}, {"classifier_accuracy", &r.ClassifierAccuracy}, {"coverage", &r.Coverage},
+		{"key", &r.Key}, {"recipe", &r.Recipe}, {"backend", &r.Backend}, {"hardware", &r.Hardware},
+		{"versions", &r.Versions}, {"seconds", &r.Seconds}, {"title", &r.Title},
+	}
+}
+
+// Write saves rows as CSV. The file appears whole or not at all.
+func Write(path string, rows []Row) error {
+	var header []string
+	for _, column := range new(Row).columns() {
+		header = append(header, column.name)
+	}
+	records := [][]string{header}
+	for _, row := range rows {
+		var record []string
+		for _, column := range row.columns() {
+			record = append(record, format(column.field))
+		}
+		records = append(records, record)
+	}
+	return WriteRecords(path, records)
+}
+
+// WriteRecords saves a table as CSV. The file appears whole or not at all.
+func WriteRecords(path string, records [][]string) error {
+	var text bytes.Buffer
+	if err := csv.NewWriter(&text).WriteAll(records); err != nil {
+		return err
+	}
+	return files.Write(path, text.Bytes())
+}
+
+func format(field any) string {
+	switch value := field.(type) {
+	case *float64:
+		return strconv.FormatFloat(*value, 'g', 10, 64)
+	case *int:
+		return strconv.Itoa(*value)
+	default:
+		return *field.(*string)
+	}
+}
+
+// CheckText returns an error if text would not stay plain text in a spreadsheet or a terminal.
+func CheckText(what, text string) error {
+	if strings.ContainsFunc(text, unicode.IsControl) || strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 || len(text) > 200 {
+		return fmt.Errorf("%s %q must be one line of at most 200 bytes, and not start with =, +, - or @", what, text)
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package results
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"l2d/l2dlib"
+)
+
+// Measure is one of the four numbers in a row.
+type Measure struct {
+	Name string
+	Of   func(l2dlib.Measures) float64
+}
+
+// The measures.
+var (
+	ClassifierAccuracy = Measure{"classifier accuracy", func(m l2dlib.Measures) float64 { return m.ClassifierAccuracy }}
+	SystemAccuracy     = Measure{"system accuracy", func(m l2dlib.Measures) float64 { return m.SystemAccuracy }}
+	Risk               = Measure{"risk", func(m l2dlib.Measures) float64 { return m.Risk }}
+	Coverage           = Measure{"coverage", func(m l2dlib.Measures) float64 { return m.Coverage }}
+)
+
+// Measures returns all four, in the order that figures and tables use.
+func Measures() []Measure { return []Measure{ClassifierAccuracy, SystemAccuracy, Risk, Coverage} }
+
+// Estimate is a mean over seeds.
+type Estimate struct {
+	Mean   float64
+	Margin float64 // Half the 95% Student-t interval; 0 with fewer than two seeds.
+	Seeds  int
+}
+
+// Mean returns the estimate from one value for each seed.
+func Mean(values []float64) Estimate {
+	estimate, n := Estimate{Mean: stat.Mean(values, nil), Seeds: len(values)}, float64(len(values))
+	if n > 1 {
+		estimate.Margin = distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdDev(values, nil) / math.Sqrt(n)
+	}
+	return estimate
+}
+
+// Panel holds the rows of one study and one recipe. Nothing is averaged across panels.
+type Panel struct {
+	Study, Recipe, Title string
+	Methods              []string  // In order of first appearance.
+	Costs                []float64 // Ascending.
+	runs                 map[cell]map[int]l2dlib.Measures
+}
+
+type cell struct {
+	method string
+	cost   float64
+}
+
+// Panels groups rows by study and recipe, in order of first appearance.
+func Panels(rows []Row) []Panel {
+	var panels []Panel
+	places := map[[2]string]int{}
+	for _, row := range rows {
+		place, found := places[[2]string{row.Study, row.Recipe}]
+		if !found {
+			place, places[[2]string{row.Study, row.Recipe}] = len(panels), len(panels)
+			panels = append(panels, Panel{Study: row.Study, Recipe: row.Recipe, Title: cmp.Or(row.Title, row.Study), runs: map[cell]map[int]l2dlib.Measures{}})
+		}
+		panels[place].add(row)
+	}
+	return panels
+}
+
+func (p *Panel) add(row Row) {
+	at := cell{row.Method, row.Cost}
+	if p.runs[at] == nil {
+		p.runs[at] = map[int]l2dlib.Measures{}
+		if !slices.Contains(p.Methods, row.Method) {
+			p.Methods = append(p.Methods, row.Method)
+		}
+		if place, found := slices.BinarySearch(p.Costs, row.Cost); !found {
+			p.Costs = slices.Insert(p.Costs, place, row.Cost)
+		}
+	}
+	p.runs[at][row.Seed] = row.Measures
+}
+
+// Estimate returns a measure's mean for a method at a cost. Its Seeds is 0 if there is no such run.
+func (p Panel) Estimate(measure Measure, method string, cost float64) Estimate {
+	return Mean(inSeedOrder(p.bySeed(measure, method, "", cost)))
+}
+
+// Difference returns a method's measure less a reference method's, paired by seed and averaged
+// over the given costs. It uses the seeds that have all of those runs.
+func (p Panel) Difference(measure Measure, method, reference string, costs ...float64) Estimate {
+	sums, counts := map[int]float64{}, map[int]int{}
+	for _, cost := range costs {
+		for seed, value := range p.bySeed(measure, method, reference, cost) {
+			sums[seed] += value / float64(len(costs))
+			counts[seed]++
+		}
+	}
+	maps.DeleteFunc(sums, func(seed int, _ float64) bool { return counts[seed] < len(costs) })
+	return Mean(inSeedOrder(sums))
+}
+
+// bySeed subtracts the reference's measure, unless that is "".
+func (p Panel) bySeed(measure Measure, method, reference string, cost float64) map[int]float64 {
+	values := map[int]float64{}
+	for seed, measures := range p.runs[cell{method, cost}] {
+		if paired, ok := p.runs[cell{reference, cost}][seed]; ok || reference == "" {
+			values[seed] = measure.Of(measures) - measure.Of(paired)
+		}
+	}
+	return values
+}
+
+func inSeedOrder(values map[int]float64) (ordered []float64) {
+	for _, seed := range slices.Sorted(maps.Keys(values)) {
+		ordered = append(ordered, values[seed])
+	}
+	return ordered
+}
+
+// Seeds returns the fewest and the most seeds behind any of the panel's means.
+func (p Panel) Seeds() (fewest, most int) {
+	fewest = math.MaxInt
+	for _, seeds := range p.runs {
+		fewest, most = min(fewest, len(seeds)), max(most, len(seeds))
+	}
+	return fewest, most
+}

@@ -1,0 +1,44 @@
+// Package show displays figures and tables in a GoNB notebook cell.
+package show
+
+import (
+	"errors"
+	"log"
+
+	"github.com/janpfeifer/gonb/gonbui"
+
+	"l2d/l2dlib/chart"
+	"l2d/l2dlib/results"
+)
+
+// Figure displays a figure under the cell.
+func Figure(figure chart.Figure) {
+	if !gonbui.IsNotebook {
+		Check(errors.New("show.Figure needs a GoNB notebook: elsewhere use the figure's Save"))
+	}
+	gonbui.DisplayPng(Must(figure.Render("png")))
+	gonbui.Sync()
+}
+
+// Table displays a table under the cell.
+func Table(table results.Table) {
+	if !gonbui.IsNotebook {
+		Check(errors.New("show.Table needs a GoNB notebook: elsewhere print the table"))
+	}
+	gonbui.DisplayHtml(table.HTML())
+	gonbui.Sync()
+}
+
+// Check ends the cell with the error, if there is one.
+func Check(err error) {
+	if err != nil {
+		log.SetFlags(0)
+		log.Fatal(err)
+	}
+}
+
+// Must returns the value, or ends the cell with the error.
+func Must[T any](value T, err error) T {
+	Check(err)
+	return value
+}

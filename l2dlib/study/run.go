@@ -1,0 +1,145 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"l2d/l2dlib/method"
+	"l2d/l2dlib/nets"
+	"l2d/l2dlib/results"
+)
+
+// Options say where and on what a study runs. The zero value works.
+type Options struct {
+	// Out holds the store and results.csv. The default is out/ followed by the study's name.
+	Out string
+	// Data and Mirror are the Dir and Mirror of a [load.Source].
+	Data, Mirror string
+	// Backend and Precision are names for [backend.Open] and [backend.Backend.WithPrecision].
+	Backend, Precision string
+	Shard              Shard
+	// Fresh trains everything again, and replaces what the store had.
+	Fresh bool
+	// Custom are your own methods. They run along with the study's, whether or not it lists them.
+	Custom []method.Method
+	// Log receives notices and progress. Nil is silent.
+	Log io.Writer
+}
+
+// Report is what Run has to show.
+type Report struct {
+	// Dir is where the store and results.csv are.
+	Dir string
+	// Rows are the study's runs that succeeded. They are nil while other shards have work left.
+	Rows []results.Row
+	// Trained counts the networks that this call trained.
+	Trained int
+}
+
+// Run does the study's runs that the store lacks, and writes results.csv once all are there.
+//
+// A run that fails, as when its loss turns NaN, stops no other and leaves no row. The report then
+// holds the rest, and the error names it.
+func Run(ctx context.Context, spec Spec, options Options) (Report, error) {
+	r, err := newRunner(ctx, spec, options)
+	if err != nil {
+		return Report{}, err
+	}
+	defer r.trainer.Close()
+	runs, err := r.plan(r.methods)
+	if err != nil {
+		return Report{}, err
+	}
+	pending, err := r.pending(options.Shard.take(families(runs)))
+	if err != nil {
+		return Report{}, err
+	}
+	err = r.work(ctx, pending, r.record)
+	report := Report{Dir: r.dir, Trained: r.trained}
+	if err != nil {
+		return report, err
+	}
+	if report.Rows, err = r.collect(runs); err == nil && len(report.Rows) > 0 {
+		err = results.Write(filepath.Join(r.dir, "results.csv"), report.Rows)
+	}
+	return report, cmp.Or(err, r.failure(runs))
+}
+
+// pending drops the runs that the store has, and then the families left empty.
+func (r *runner) pending(groups [][]run) (pending [][]run, err error) {
+	for _, family := range groups {
+		var left []run
+		for _, each := range family {
+			found := false
+			if !r.fresh && !each.custom {
+				if _, found, err = r.store.run(each.key); err != nil {
+					return nil, err
+				}
+			}
+			if !found {
+				left = append(left, each)
+			}
+		}
+		if left != nil {
+			pending = append(pending, left)
+		}
+	}
+	return pending, nil
+}
+
+// record measures a run on the test cases and stores its row.
+func (r *runner) record(f *family, each run) error {
+	outcome, err := f.decide(each, test)
+	if err != nil {
+		return err
+	}
+	return r.store.putRun(results.Row{
+		Study: r.spec.Name, Method: each.method.Name, Cost: each.cost, Seed: each.seed, Measures: outcome.measures, Key: each.key,
+		Backend: r.on.Name + " " + r.on.PrecisionName(), Hardware: r.on.Hardware, Versions: versions(), Seconds: outcome.seconds,
+	})
+}
+
+// collect returns the study's rows from the store, or nil if other shards still owe some.
+func (r *runner) collect(runs []run) (rows []results.Row, err error) {
+	recipe, missing := r.spec.recipe(), 0
+	label := fmt.Sprintf("%s-%dep-%.6s", recipe.Name, recipe.Epochs, hash(nets.Revision, recipe))
+	for _, each := range runs {
+		row, found, err := r.store.run(each.key)
+		switch {
+		case err != nil:
+			return nil, err
+		case r.failures[each.key] != nil:
+		case found:
+			row.Study, row.Title, row.Recipe = r.spec.Name, r.spec.Title, label
+			rows = append(rows, row)
+		default:
+			missing++
+		}
+	}
+	if missing > 0 {
+		fmt.Fprintf(r.log, "This shard is done. Other shards still owe %d of the %d runs; the last to finish writes results.csv.\n", missing, len(runs))
+		return nil, nil
+	}
+	return rows, nil
+}
+
+// versions names the toolchain and the engines that this program was built with.
+var versions = sync.OnceValue(func() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return ""
+	}
+	names := []string{info.GoVersion}
+	for _, module := range info.Deps {
+		if name, engine := strings.CutPrefix(module.Path, "github.com/gomlx/"); engine {
+			names = append(names, name+"@"+module.Version)
+		}
+	}
+	return strings.Join(names, " ")
+})

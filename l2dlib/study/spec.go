@@ -1,0 +1,163 @@
+// Package study runs a grid of methods, costs and seeds on one data set and panel of experts.
+//
+// Finished runs and trained networks live in a store on disk, keyed by all that decides them. That
+// one store gives resuming, the sharing of networks between methods, and shards.
+package study
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"l2d/internal/files"
+	"l2d/l2dlib/nets"
+)
+
+// Spec is a study, as its TOML file gives it. docs/studies.md describes every key.
+type Spec struct {
+	Name    string    `toml:"name"`
+	Title   string    `toml:"title"`
+	Methods []string  `toml:"methods"`
+	Costs   []float64 `toml:"costs"`
+	Seeds   []int     `toml:"seeds"`
+	// NoAugmentation turns off the flips and shifts of any recipe, at test time too.
+	NoAugmentation bool        `toml:"no_augmentation"`
+	Data           Data        `toml:"data"`
+	Experts        []Expert    `toml:"experts"`
+	Recipe         nets.Recipe `toml:"recipe"`
+	// RateFactors multiplies the recipe's rate, by the name of a loss. Tune searches for them.
+	RateFactors map[string]float64 `toml:"rate_factors"`
+}
+
+//go:embed builtin/*.toml
+var builtin embed.FS
+
+// BuiltIn returns the names of the built-in studies.
+func BuiltIn() (names []string) {
+	paths, _ := fs.Glob(builtin, "builtin/*.toml") // The pattern is well formed.
+	for _, file := range paths {
+		names = append(names, strings.TrimSuffix(path.Base(file), ".toml"))
+	}
+	return names
+}
+
+// Source returns the TOML text of a built-in study.
+func Source(name string) (string, error) {
+	text, err := builtin.ReadFile("builtin/" + name + ".toml")
+	if err != nil {
+		return "", fmt.Errorf("unknown study %q: use %s, or a file that ends in .toml", name, strings.Join(BuiltIn(), ", "))
+	}
+	return string(text), nil
+}
+
+// Load returns a built-in study by name, or the study in a file whose name ends in .toml.
+func Load(nameOrPath string) (Spec, error) {
+	name, read := nameOrPath, Source
+	if extension := filepath.Ext(nameOrPath); strings.EqualFold(extension, ".toml") {
+		name = strings.TrimSuffix(filepath.Base(nameOrPath), extension)
+		read = func(path string) (string, error) { return files.ReadText(path, 10) }
+	}
+	text, err := read(nameOrPath)
+	if err != nil {
+		return Spec{}, err
+	}
+	spec, err := Parse(name, text)
+	if err != nil {
+		return spec, fmt.Errorf("%s: %w", nameOrPath, err)
+	}
+	return spec, nil
+}
+
+// Parse reads a study from TOML text, and fills in the defaults. Run checks the values.
+func Parse(name, text string) (Spec, error) {
+	// The defaults depend on the source and the recipe, so a first reading finds those.
+	var named Spec
+	if err := decode(text, &named); err != nil {
+		return named, err
+	}
+	spec := Spec{Name: name, Costs: []float64{0, 0.1, 0.2, 0.3}, Seeds: []int{1}, Data: defaultData(named.Data.Source)}
+	if named.Recipe.Name == "" {
+		named.Recipe.Name = "quick"
+		if spec.Data.Synthetic() {
+			named.Recipe.Name = "mlp"
+		}
+	}
+	var err error
+	if spec.Recipe, err = nets.Named(named.Recipe.Name); err != nil {
+		return spec, err
+	}
+	return spec, decode(text, &spec)
+}
+
+func decode(text string, spec *Spec) error {
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(spec)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: unknown key %q", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := malformed.Position()
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	return err
+}
+
+// Changes alter a study. Zero values alter nothing.
+type Changes struct {
+	Methods []string
+	Costs   []float64
+	Seeds   []int
+	// Recipe names a built-in recipe to use instead. The study's rate factors go with its own.
+	Recipe string
+	Epochs *int
+}
+
+// With returns the study with the changes made.
+func (s Spec) With(changes Changes) (_ Spec, err error) {
+	if changes.Methods != nil {
+		s.Methods = changes.Methods
+	}
+	if changes.Costs != nil {
+		s.Costs = changes.Costs
+	}
+	if changes.Seeds != nil {
+		s.Seeds = changes.Seeds
+	}
+	if changes.Recipe != "" && changes.Recipe != s.Recipe.Name {
+		s.RateFactors = nil
+		s.Recipe, err = nets.Named(changes.Recipe)
+	}
+	if changes.Epochs != nil {
+		s.Recipe.Epochs = *changes.Epochs
+	}
+	return s, err
+}
+
+// recipe returns the recipe that networks start from.
+func (s Spec) recipe() nets.Recipe {
+	if s.NoAugmentation {
+		s.Recipe.Flip, s.Recipe.Shift = false, 0
+	}
+	return s.Recipe
+}
+
+// expertCosts returns what each expert charges at a cost of the grid.
+func (s Spec) expertCosts(cost float64) (costs []float64) {
+	for _, expert := range s.Experts {
+		costs = append(costs, cost*orDefault(expert.CostFactor, 1))
+	}
+	return costs
+}
+
+func orDefault[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}
