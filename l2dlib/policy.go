@@ -16,15 +16,19 @@ type Decision struct {
 // Deferred reports whether the case goes to the expert.
 func (d Decision) Deferred() bool { return d.Lean >= 0 }
 
-// Decide applies the surrogates' rule: predict the top class h, and defer where g⊥ ≥ g_h.
+// Decide applies ScoreRule to each case.
 func (s Scores) Decide() []Decision {
 	decisions := make([]Decision, s.Len())
 	for row := range decisions {
-		class, deferral := s.Class(row), s.Defer(row)
-		h, expert := ArgMax(class), ArgMax(deferral)
-		decisions[row] = Decision{h, expert, float64(deferral[expert]) - float64(class[h])}
+		decisions[row] = ScoreRule(s.Class(row), s.Defer(row))
 	}
 	return decisions
+}
+
+// ScoreRule is the surrogates' rule for one case: predict the top class h, and defer where g⊥ ≥ g_h.
+func ScoreRule[T float32 | float64](class, deferral []T) Decision {
+	h, expert := ArgMax(class), ArgMax(deferral)
+	return Decision{h, expert, float64(deferral[expert]) - float64(class[h])}
 }
 
 // Beliefs are probabilities for each case, true or estimated.
@@ -33,8 +37,7 @@ type Beliefs struct {
 	Expert Matrix // a: the chance that each expert is right.
 }
 
-// Decide applies the Bayes rule: ask the expert with the largest a − c where that reaches max p.
-// There is one cost for each expert.
+// Decide applies BayesRule to each case, with one cost for each expert.
 func (b Beliefs) Decide(costs []float64) []Decision {
 	decisions := make([]Decision, b.Class.Len())
 	for row := range decisions {
@@ -44,7 +47,7 @@ func (b Beliefs) Decide(costs []float64) []Decision {
 }
 
 // BayesRule decides one case from its class probabilities p, and each expert's chance a of being
-// right and cost.
+// right and cost: ask the expert with the largest a − c, where that reaches max p.
 func BayesRule[T float32 | float64](p, a []T, costs []float64) Decision {
 	decision := Decision{Class: ArgMax(p), Lean: math.Inf(-1)}
 	for expert, cost := range costs {
@@ -64,6 +67,16 @@ func Shift(decisions []Decision, threshold float64) []Decision {
 	return shifted
 }
 
+// ByLean returns the cases' numbers, from the one that leans most to deferring to the one that leans least.
+func ByLean(decisions []Decision) []int {
+	order := make([]int, len(decisions))
+	for row := range order {
+		order[row] = row
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(decisions[b].Lean, decisions[a].Lean), a-b) })
+	return order
+}
+
 // Operating is the outcome of deferring the cases that lean by at least Threshold.
 type Operating struct {
 	Threshold float64
@@ -73,13 +86,7 @@ type Operating struct {
 // Sweep measures every distinct threshold, from deferring nothing to deferring everything.
 // Cases that lean equally change sides together.
 func Sweep(decisions []Decision, cases Cases, costs []float64) []Operating {
-	order := make([]int, len(decisions))
-	for row := range order {
-		order[row] = row
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(decisions[b].Lean, decisions[a].Lean) })
-
-	tally := newTally(decisions, cases, costs)
+	order, tally := ByLean(decisions), newTally(decisions, cases, costs)
 	curve := []Operating{{math.Inf(1), tally.measures()}}
 	for i, row := range order {
 		tally.deferCase(row)

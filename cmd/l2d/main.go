@@ -20,6 +20,8 @@ type commands struct {
 	Run        runCommand        `cmd:"" help:"Train a study, print its table, and write results.csv and the figures."`
 	Plot       plotCommand       `cmd:"" help:"Draw the figures of a results file."`
 	Table      tableCommand      `cmd:"" help:"Print the table of a results file."`
+	Theory     theoryCommand     `cmd:"" help:"Draw the probability margins and check the surrogates' consistency, with no training."`
+	Analyse    analyseCommand    `cmd:"" help:"Draw a study's calibration, coverage, margins, learning curves and more."`
 	Tune       tuneCommand       `cmd:"" help:"Search each loss's step size on the validation rows."`
 	Show       showCommand       `cmd:"" help:"Print a built-in study's TOML, to copy and edit."`
 	InstallXLA installXLACommand `cmd:"" name:"install-xla" help:"Download the PJRT plugin that an XLA backend needs."`

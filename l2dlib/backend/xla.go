@@ -3,7 +3,9 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -13,7 +15,7 @@ import (
 	"github.com/gomlx/go-xla/pjrt"
 )
 
-var errMissing = errors.New("its PJRT plugin is not installed")
+var errMissing = errors.New("no working PJRT plugin for it is installed")
 
 func isMissing(err error) bool { return errors.Is(err, errMissing) }
 
@@ -39,14 +41,30 @@ var openCUDA = sync.OnceValues(func() (Backend, error) {
 
 func openXLA(plugin string) (Backend, error) {
 	name := "xla:" + plugin
-	if _, err := pjrt.GetPlugin(plugin); err != nil {
-		return Backend{}, fmt.Errorf("backend %s cannot run: %w; run `l2d install-xla %s`, or set PJRT_PLUGIN_LIBRARY_PATH to its folder", name, errMissing, plugin)
+	setDefault("TF_CPP_MIN_LOG_LEVEL", "3") // Or XLA writes its start-up log over ours.
+	found := besideProgram(plugin)
+	if found == "" {
+		if _, err := pjrt.GetPlugin(plugin); err != nil {
+			how := map[string]string{"cpu": "`make xla` in the checkout or "}[plugin] + "`l2d install-xla " + plugin + "`"
+			return Backend{}, fmt.Errorf("backend %s cannot run: %w; run %s, or set PJRT_PLUGIN_LIBRARY_PATH to its folder", name, errMissing, how)
+		}
+		found = plugin
 	}
-	engine, err := xla.New(plugin)
+	engine, err := xla.New(found)
 	if err != nil {
 		return Backend{}, fmt.Errorf("backend %s is installed but did not start: %w", name, err)
 	}
 	return Backend{Name: name, Engine: engine, Workers: 1}, nil
+}
+
+// besideProgram returns the path of a plugin in the running program's own folder, or "".
+func besideProgram(plugin string) string {
+	program, err := os.Executable()
+	path := filepath.Join(filepath.Dir(program), "pjrt_c_api_"+plugin+"_plugin.so")
+	if _, missing := os.Stat(path); err != nil || missing != nil {
+		return ""
+	}
+	return path
 }
 
 // InstallXLA downloads go-xla's PJRT plugin for "cpu" or "cuda" into the user's own library

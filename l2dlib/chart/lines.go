@@ -22,7 +22,17 @@ type Series struct {
 type Lines struct {
 	Title, X, Y string
 	LogX        bool
+	FromZero    bool // Include 0 on the Y axis.
 	Series      []Series
+}
+
+// Add appends a point to the series of that name, starting one if there is none.
+func (l *Lines) Add(name string, point Point) {
+	i := slices.IndexFunc(l.Series, func(s Series) bool { return s.Name == name })
+	if i < 0 {
+		i, l.Series = len(l.Series), append(l.Series, Series{Name: name})
+	}
+	l.Series[i].Points = append(l.Series[i].Points, point)
 }
 
 // Above these counts, markers would hide a line, and a tick for each X would crowd the axis.
@@ -102,7 +112,7 @@ func (s Series) plotters(styles *palette) (bands, lines []plot.Plotter, err erro
 }
 
 func (l Lines) setAxes(p *plot.Plot, xs []float64) error {
-	if len(xs) <= mostTicks {
+	if len(xs) <= mostTicks && !slices.ContainsFunc(xs, func(x float64) bool { return len(fmt.Sprint(x)) > 7 }) {
 		var ticks plot.ConstantTicks
 		for _, x := range xs {
 			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%.6g", x)})
@@ -113,11 +123,17 @@ func (l Lines) setAxes(p *plot.Plot, xs []float64) error {
 	} else {
 		p.X.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
+	if len(xs) == 1 {
+		p.X.Min, p.X.Max = xs[0]-0.1, xs[0]+0.1
+	}
 	if l.LogX {
 		if xs[0] <= 0 || len(xs) < 2 {
 			return fmt.Errorf("a logarithmic axis needs two or more positive values of %s", l.X)
 		}
 		p.X.Scale = plot.LogScale{}
+	}
+	if l.FromZero {
+		p.Y.Min = min(p.Y.Min, 0)
 	}
 	room := max(p.Y.Max-p.Y.Min, 1e-3) / 20
 	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = p.Y.Min-room, p.Y.Max+room, plot.TickerFunc(roundTicks)

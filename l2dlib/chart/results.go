@@ -12,6 +12,9 @@ import (
 	"l2d/l2dlib/results"
 )
 
+// CostAxis labels an axis of costs.
+const CostAxis = "cost of a deferral, c"
+
 // AgainstCost draws a panel's measures against the cost, one pane each; all four if none is given.
 func AgainstCost(panel results.Panel, measures ...results.Measure) Figure {
 	if len(measures) == 0 {
@@ -19,15 +22,13 @@ func AgainstCost(panel results.Panel, measures ...results.Measure) Figure {
 	}
 	figure := Figure{Title: panel.Title, Note: panel.Basis()}
 	for _, measure := range measures {
-		pane := Lines{X: "cost of a deferral, c", Y: measure.Name}
+		pane := Lines{X: CostAxis, Y: measure.Name}
 		for _, method := range panel.Methods {
-			series := Series{Name: method}
 			for _, cost := range panel.Costs {
 				if estimate := panel.Estimate(measure, method, cost); estimate.Seeds > 0 {
-					series.Points = append(series.Points, Point{cost, estimate.Mean, estimate.Margin})
+					pane.Add(method, Point{cost, estimate.Mean, estimate.Margin})
 				}
 			}
-			pane.Series = append(pane.Series, series)
 		}
 		figure.Panes = append(figure.Panes, pane)
 	}

@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"l2d/internal/kernels"
 	"l2d/l2dlib"
 	"l2d/l2dlib/nets"
 	"l2d/l2dlib/surrogate"
@@ -60,7 +60,7 @@ func gatherBatch(allInputs, allTargets, draws *Node, recipe nets.Recipe, classes
 	}
 	experts := targets.Shape().Dim(1) / 2
 	return inputs, surrogate.Batch{
-		Label:    OneHot(ConvertDType(Squeeze(columns(targets, 0, 1), 1), dtypes.Int32), classes, targets.DType()),
+		Label:    kernels.Indicators(columns(targets, 0, 1), classes),
 		Right:    columns(targets, 1, 1+experts),
 		Answered: columns(targets, 1+experts, 1+2*experts),
 	}

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"l2d/internal/kernels"
 	"l2d/l2dlib/nets"
 )
 
@@ -14,7 +15,8 @@ type rule struct {
 	update   func(parameter, gradient *Node, memory []*Node, now schedule) *Node
 }
 
-func ruleFor(optimiser string, role nets.Role) rule {
+// ruleFor returns the rule for the parameters of a role, in a network with or without filters.
+func ruleFor(optimiser string, role nets.Role, filters bool) rule {
 	switch {
 	case role == nets.Fixed:
 		return rule{}
@@ -24,14 +26,17 @@ func ruleFor(optimiser string, role nets.Role) rule {
 		return descend(role, 1, 1, nesterov(0.9))
 	case optimiser == "adam":
 		return descend(role, 1, 2, adam(0.9, 0.999))
+
+	// What Muon does not suit takes Adam. That keeps the whole step independent of the loss's
+	// scale, which differs between the forms by up to 1 + Kc.
 	case role == nets.Filter:
-		return rule{1, muon}
-	// Adam beside Muon keeps the whole step independent of the loss's scale, which differs between
-	// the forms by up to 1 + Kc.
+		return rule{1, unitMuon}
+	case role == nets.Matrix && !filters:
+		return descend(role, 1, 1, muon)
 	case role == nets.Matrix:
-		return descend(role, MatrixShare, 2, adam(0.8, 0.98))
+		return descend(role, 0.07, 2, adam(0.8, 0.98))
 	default:
-		return descend(role, ShiftShare, 2, adam(0.8, 0.98))
+		return descend(role, 1, 2, adam(0.8, 0.98))
 	}
 }
 
@@ -39,8 +44,6 @@ func ruleFor(optimiser string, role nets.Role) rule {
 func follow(running, batch *Node, _ []*Node, now schedule) *Node {
 	return Add(running, Mul(Sub(batch, running), MaxScalar(Reciprocal(now.step), 0.2)))
 }
-
-var MatrixShare, ShiftShare = 0.07, 0.2
 
 // direction turns a gradient into the direction of a step, updating its memories in place.
 type direction func(gradient *Node, memory []*Node, now schedule) *Node
@@ -74,16 +77,18 @@ func adam(beta1, beta2 float64) direction {
 	}
 }
 
-// muon steps along the momentum with its singular values brought near 1 (Jordan et al. 2024).
-// Batch norm hides a filter's length, so that is held at 1 for each unit, in place of weight decay.
-func muon(filter, gradient *Node, memory []*Node, now schedule) *Node {
-	units := filter.Shape().Dim(-1)
-	step := orthogonalise(Reshape(nesterov(0.8)(gradient, memory, now), -1, units))
-	filter = Mul(filter, Rsqrt(DivScalar(ReduceAllSum(Square(filter)), units)))
-	return Sub(filter, Mul(ReshapeWithShape(step, filter.Shape()), now.rate))
+// muon is the momentum with its singular values brought near 1 (Jordan et al. 2024).
+func muon(gradient *Node, memory []*Node, now schedule) *Node {
+	byUnit := Reshape(nesterov(0.8)(gradient, memory, now), -1, gradient.Shape().Dim(-1))
+	return ReshapeWithShape(orthogonalise(byUnit), gradient.Shape())
 }
 
-var NSIter = 3
+// unitMuon holds a filter's mean length at 1 for each unit, in place of weight decay. Batch norm
+// hides that length, so it would only change the size of a step.
+func unitMuon(filter, gradient *Node, memory []*Node, now schedule) *Node {
+	filter = Mul(filter, Rsqrt(DivScalar(ReduceAllSum(Square(filter)), filter.Shape().Dim(-1))))
+	return Sub(filter, Mul(muon(gradient, memory, now), now.rate))
+}
 
 // orthogonalise applies Newton–Schulz steps X ← X(a + bA + cA²), A = XᵀX. They are carried out on
 // the small matrix A, so that X itself is multiplied only twice.
@@ -91,19 +96,19 @@ func orthogonalise(x *Node) *Node {
 	if x.Shape().Dim(0) < x.Shape().Dim(1) {
 		return Transpose(orthogonalise(Transpose(x, 0, 1)), 0, 1)
 	}
-	const a, b, c = 3.4445, -4.7750, 2.0315
+	const steps, a, b, c = 3, 3.4445, -4.7750, 2.0315
 	x = Mul(x, Rsqrt(AddScalar(ReduceAllSum(Square(x)), 1e-30)))
-	gram := nets.TransposedProduct(x, x)
+	gram := kernels.TransposedProduct(x, x)
 	diagonal := DiagonalWithValue(Scalar(x.Graph(), x.DType(), a), x.Shape().Dim(1))
 	var product *Node
-	for i := range NSIter {
-		factor := Add(Add(MulScalar(MatMul(gram, gram), c), MulScalar(gram, b)), diagonal)
-		gram = MatMul(MatMul(factor, gram), factor)
+	for i := range steps {
+		factor := Add(Add(MulScalar(kernels.Product(gram, gram), c), MulScalar(gram, b)), diagonal)
+		gram = kernels.Product(kernels.Product(factor, gram), factor)
 		if i == 0 {
 			product = factor
 		} else {
-			product = MatMul(product, factor)
+			product = kernels.Product(product, factor)
 		}
 	}
-	return MatMul(x, product)
+	return kernels.Product(x, product)
 }

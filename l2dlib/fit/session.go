@@ -36,12 +36,13 @@ func (t *Trainer) newSession(job Job, set *Set) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if start.Parameters, err = layers.Init(set.cases.Inputs, job.Seed); err != nil {
+	if start.Parameters, err = set.start(job, layers); err != nil {
 		return nil, err
 	}
 	s := &session{stepGraph: stepGraph{job: job, start: start, layers: layers, precision: t.backend.Precision}, trainer: t, set: set}
+	filters := slices.ContainsFunc(start.Parameters, func(p nets.Array) bool { return p.Role == nets.Filter })
 	for i, value := range start.tensors() {
-		s.rules = append(s.rules, ruleFor(job.Recipe.Optimiser, start.Parameters[i].Role))
+		s.rules = append(s.rules, ruleFor(job.Recipe.Optimiser, start.Parameters[i].Role, filters))
 		s.state = append(s.state, []*tensors.Tensor{value})
 		for range s.rules[i].memories {
 			s.state[i] = append(s.state[i], tensors.FromShape(value.Shape()))
@@ -60,7 +61,7 @@ func (t *Trainer) newSession(job Job, set *Set) (*session, error) {
 	}
 	s.group = t.exec(s.stepGraph.groupGradients, "group", job.Name, structure, start.Classes)
 	for i, rule := range s.rules {
-		s.updates = append(s.updates, t.exec(rule.fromGroups, "update", job.Recipe.Optimiser, start.Parameters[i].Role))
+		s.updates = append(s.updates, t.exec(rule.fromGroups, "update", job.Recipe.Optimiser, start.Parameters[i].Role, filters))
 	}
 	return s, nil
 }
@@ -90,9 +91,9 @@ func (s *session) takeLosses() (sum float64) {
 	return sum
 }
 
-func (s *session) step(draws []int32, total int) error {
+func (s *session) step(draws []int32, perEpoch int) error {
 	s.done++
-	scalars := tensors.FromValue(stepScalars(s.job, s.done, total))
+	scalars := tensors.FromValue(stepScalars(s.job, s.done, perEpoch))
 	defer free([]*tensors.Tensor{scalars})
 	if s.group != nil {
 		return s.stepByGroups(draws, scalars)

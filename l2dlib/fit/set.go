@@ -1,9 +1,13 @@
 package fit
 
 import (
+	"fmt"
+	"sync"
+
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"l2d/l2dlib"
+	"l2d/l2dlib/nets"
 )
 
 // Set is a training set on a trainer's device. Any number of jobs may share it.
@@ -11,6 +15,7 @@ type Set struct {
 	cases   l2dlib.Cases
 	inputs  *tensors.Tensor
 	targets *tensors.Tensor // For each case: y, then z by expert, then 1[answered]/ρ by expert.
+	starts  sync.Map        // From a seed and layers to the function that gives their starting parameters.
 }
 
 // Upload checks the cases and copies them to the device. Close the set when done.
@@ -26,8 +31,15 @@ func (t *Trainer) Upload(cases l2dlib.Cases) (*Set, error) {
 			target[0], target[1+expert], target[1+experts+expert] = float32(cases.Labels[row]), float32(cases.Right(expert, row)), float32(weight)
 		}
 	}
-	set := &Set{cases, inputTensor(cases.Inputs), tensors.FromFlatDataAndDimensions(targets.Values, cases.Len(), targets.Columns)}
+	set := &Set{cases: cases, inputs: inputTensor(cases.Inputs), targets: tensors.FromFlatDataAndDimensions(targets.Values, cases.Len(), targets.Columns)}
 	return set, t.place(set.inputs, set.targets)
+}
+
+// start returns a job's starting parameters. Working them out reads the whole set, so jobs share them.
+func (s *Set) start(job Job, layers nets.Network) ([]nets.Array, error) {
+	start, _ := s.starts.LoadOrStore(fmt.Sprintf("%d %q", job.Seed, job.Recipe.Layers),
+		sync.OnceValues(func() ([]nets.Array, error) { return layers.Init(s.cases.Inputs, job.Seed) }))
+	return start.(func() ([]nets.Array, error))()
 }
 
 // Close frees the set's memory on the device.

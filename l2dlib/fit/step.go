@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gomlx/compute/dtypes"
@@ -20,10 +21,11 @@ type schedule struct {
 }
 
 // stepScalars returns a step's schedule, as readSchedule takes it.
-func stepScalars(job Job, step, total int) []float32 {
-	recipe, progress := job.Recipe, (float64(step)-0.5)/float64(total)
+func stepScalars(job Job, step, perEpoch int) []float32 {
+	recipe, progress := job.Recipe, (float64(step)-0.5)/float64(perEpoch*job.Recipe.Epochs)
 	rate := recipe.Rate * min(progress/recipe.WarmUp, (1-progress)/(1-recipe.WarmUp))
-	return []float32{float32(job.Cost), float32(progress), float32(rate), float32(1 - rate*recipe.Decay), float32(step)}
+	shrink := math.Exp(-rate * recipe.Decay / float64(perEpoch))
+	return []float32{float32(job.Cost), float32(progress), float32(rate), float32(shrink), float32(step)}
 }
 
 func readSchedule(scalars *Node) schedule {

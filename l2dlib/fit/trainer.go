@@ -91,7 +91,7 @@ func (s *session) runEpoch(ctx context.Context, batches *batches) (mean float64,
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		if err := s.step(batches.next(), total); err != nil {
+		if err := s.step(batches.next(), batches.perEpoch); err != nil {
 			return 0, err
 		}
 		// Reading a loss waits for the device, so most steps leave theirs there.

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"slices"
 
 	"l2d/l2dlib"
 )
@@ -15,12 +16,12 @@ const (
 // CIFAR is one of the image sets of Krizhevsky, Nair and Hinton.
 type CIFAR struct {
 	archive    // Its last member is the test set.
-	classes    int
+	names      []string
 	labelBytes int // The last of them is the label that is used.
 }
 
 // CIFAR10 has 10 classes, 50,000 training images and 10,000 test images.
-var CIFAR10 = CIFAR{classes: 10, labelBytes: 1, archive: archive{
+var CIFAR10 = CIFAR{names: cifar10Names, labelBytes: 1, archive: archive{
 	file{cifarSite + "cifar-10-binary.tar.gz", 170_052_171, "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"},
 	"cifar-10-batches-bin",
 	[]file{
@@ -34,7 +35,7 @@ var CIFAR10 = CIFAR{classes: 10, labelBytes: 1, archive: archive{
 }}
 
 // CIFAR100 has 100 classes, 50,000 training images and 10,000 test images.
-var CIFAR100 = CIFAR{classes: 100, labelBytes: 2, archive: archive{
+var CIFAR100 = CIFAR{names: cifar100Names, labelBytes: 2, archive: archive{
 	file{cifarSite + "cifar-100-binary.tar.gz", 168_513_733, "58a81ae192c23a4be8b1804d68e518ed807d710a4eb253b1f2a199162a40d8ec"},
 	"cifar-100-binary",
 	[]file{
@@ -42,6 +43,9 @@ var CIFAR100 = CIFAR{classes: 100, labelBytes: 2, archive: archive{
 		{"test.bin", 30_740_000, "d8b1e6b7b3bee4020055f0699b111f60b1af1e262aeb93a0b659061746f8224a"},
 	},
 }}
+
+// Names returns the classes' names, in label order.
+func (c CIFAR) Names() []string { return slices.Clone(c.names) }
 
 // Load returns the official training and test images in their official order, without answers.
 // Every byte is checked against the official files' checksums.
@@ -58,7 +62,7 @@ func (c CIFAR) Load(ctx context.Context, source Source) (train, test l2dlib.Case
 func (c CIFAR) decode(members [][]byte) l2dlib.Cases {
 	size := c.labelBytes + 3*plane
 	count := len(members) * len(members[0]) / size
-	cases := l2dlib.Cases{Classes: c.classes}
+	cases := l2dlib.Cases{Classes: len(c.names)}
 	cases.Shape, cases.Pixels = []int{side, side, 3}, make([]uint8, count*3*plane)
 	for _, records := range members {
 		for ; len(records) > 0; records = records[size:] {

@@ -14,6 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
+	"golang.org/x/text/encoding/charmap"
 )
 
 const cifarNSite = "https://raw.githubusercontent.com/UCSC-REAL/cifar-10-100n/49df7d8a69e355470c77c1c2f2424916325a394b/data/"
@@ -71,7 +72,7 @@ func CIFAR10H(ctx context.Context, source Source) ([][]float64, error) {
 	if err := npy.Read(bytes.NewReader(data), &counts); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", cifar10H.name(), err)
 	}
-	return slices.Collect(slices.Chunk(convert[float64](counts), CIFAR10.classes)), nil
+	return slices.Collect(slices.Chunk(convert[float64](counts), len(cifar10Names))), nil
 }
 
 // fetch returns a file's verified bytes from the data folder or its subfolder, or else downloads it.
@@ -109,7 +110,12 @@ func unpickle(data []byte) (map[string][]int32, error) {
 	}
 	defer pickled.Close()
 	unpickler := pickle.NewUnpickler(bufio.NewReader(pickled))
-	unpickler.FindClass = npy.ClassLoader
+	unpickler.FindClass = func(module, name string) (any, error) {
+		if module == "_codecs" && name == "encode" {
+			return latin1{}, nil
+		}
+		return npy.ClassLoader(module, name)
+	}
 	loaded, err := unpickler.Load()
 	if err != nil {
 		return nil, err
@@ -127,6 +133,13 @@ func unpickle(data []byte) (map[string][]int32, error) {
 		}
 	}
 	return arrays, nil
+}
+
+// latin1 undoes the way that protocol 2 stores bytes: as text, with a call to encode it.
+type latin1 struct{}
+
+func (latin1) Call(arguments ...any) (any, error) {
+	return charmap.ISO8859_1.NewEncoder().Bytes(fmt.Append(nil, arguments[0]))
 }
 
 func convert[T int32 | float64](values []int64) []T {

@@ -8,6 +8,8 @@ import (
 	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
+
+	"l2d/internal/kernels"
 )
 
 // pullBack returns the gradients of the sources, given dy for the y computed from them.
@@ -54,25 +56,11 @@ func (l dense) init(in start) ([]Array, []int, error) {
 func (dense) forward(pass *Pass, x *Node) (*Node, backward) {
 	weights, shift := pass.take(), pass.take()
 	input := pass.full(x)
-	product := MatMul(input, pass.Parameters[weights])
+	product := kernels.Product(input, pass.Parameters[weights])
 	return Add(product, perChannel(pass.Parameters[shift], product)), func(dy *Node) *Node {
-		pass.gradients[weights], pass.gradients[shift] = TransposedProduct(input, dy), channelSum(dy)
+		pass.gradients[weights], pass.gradients[shift] = kernels.TransposedProduct(input, dy), channelSum(dy)
 		return pullBack(product, dy, x)[0]
 	}
-}
-
-// TransposedProduct returns aᵀb. As a convolution it needs no transpose, which is the slow part
-// of a small training step on the Go backend.
-func TransposedProduct(a, b *Node) *Node {
-	axes := ConvolveAxesConfig{
-		InputBatch: 2, InputChannels: 0, InputSpatial: []int{1},
-		KernelInputChannels: 0, KernelOutputChannels: 2, KernelSpatial: []int{1},
-		OutputBatch: 1, OutputChannels: 2, OutputSpatial: []int{0},
-	}
-	if !onGoBackend(a) {
-		return DotGeneral(a, []int{0}, nil, b, []int{0}, nil)
-	}
-	return Squeeze(ConvGeneral(InsertAxes(a, 0), InsertAxes(b, 0), axes, nil, nil, nil, nil, 1, 1), 0)
 }
 
 // convolution keeps the size of its image. If even, it skips an odd last row and column, which the
@@ -109,28 +97,13 @@ func (l convolution) skipped(side int) int {
 func (l convolution) forward(pass *Pass, x *Node) (*Node, backward) {
 	filter, pad := pass.take(), l.size/2
 	padding := [][2]int{{pad, pad - l.skipped(x.Shape().Dim(1))}, {pad, pad - l.skipped(x.Shape().Dim(2))}}
-	y := convolve(pass.reduced(x), pass.reduced(pass.Parameters[filter]), padding)
+	y := kernels.Convolve2D(pass.reduced(x), pass.reduced(pass.Parameters[filter]), padding)
 	return y, func(dy *Node) *Node {
 		gradients := pullBack(y, dy, x, pass.Parameters[filter])
 		pass.gradients[filter] = gradients[1]
 		return gradients[0]
 	}
 }
-
-// convolve has a second form for small images on the Go backend, whose kernels work on runs of
-// eight pixels in a row and crawl at the borders. Interleaving the batch makes the rows long.
-func convolve(x, filter *Node, padding [][2]int) *Node {
-	cases, height, width := x.Shape().Dim(0), x.Shape().Dim(1), x.Shape().Dim(2)
-	if !onGoBackend(x) || width > 8 || filter.Shape().Dim(0) == 1 {
-		return Convolve(x, filter).PaddingPerDim(padding).Done()
-	}
-	interleaved := Reshape(TransposeAllAxes(x, 1, 2, 0, 3), 1, height, width*cases, -1)
-	stretched := [][2]int{padding[0], {padding[1][0] * cases, padding[1][1] * cases}}
-	y := Convolve(interleaved, filter).PaddingPerDim(stretched).DilationPerAxis(1, cases).Done()
-	return TransposeAllAxes(Reshape(y, y.Shape().Dim(1), -1, cases, y.Shape().Dim(3)), 2, 0, 1, 3)
-}
-
-func onGoBackend(x *Node) bool { return x.Graph().Backend().Name() != "xla" }
 
 // residual adds its layers' output to their input.
 type residual []layer

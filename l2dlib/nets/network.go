@@ -21,7 +21,10 @@ import (
 // Revision goes up whenever a recipe would train to other numbers. It is part of each run's key.
 const Revision = 1
 
-const maxWidth = 8192
+const (
+	maxWidth      = 4096
+	maxParameters = 50_000_000
+)
 
 // Role tells an optimiser how to treat a parameter.
 type Role int
@@ -54,9 +57,11 @@ type layer interface {
 
 // start is what a layer may use to choose its starting parameters.
 type start struct {
-	shape  []int
-	inputs l2dlib.Inputs // The training inputs.
-	random *rand.Rand
+	shape      []int
+	inputs     l2dlib.Inputs // The training inputs.
+	random     *rand.Rand
+	first      bool // Nothing but standardising has come before.
+	parameters int  // How many numbers the layers so far hold.
 }
 
 // backward records the gradients of a layer's parameters and returns that of its input.
@@ -107,7 +112,7 @@ func parseLayer(text string) ([]layer, error) {
 // Init returns the parameters that training starts from. They depend on the seed and the training
 // inputs but not on the backend.
 func (n Network) Init(inputs l2dlib.Inputs, seed int) ([]Array, error) {
-	parameters, _, err := initAll(n.layers, start{inputs.Shape, inputs, l2dlib.Stream(seed, "weights")})
+	parameters, _, err := initAll(n.layers, start{shape: inputs.Shape, inputs: inputs, random: l2dlib.Stream(seed, "weights")})
 	return parameters, err
 }
 
@@ -118,7 +123,13 @@ func initAll(layers []layer, in start) ([]Array, []int, error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("the recipe's layers do not fit inputs of shape %v: %w", in.inputs.Shape, err)
 		}
+		for _, parameter := range parameters {
+			if in.parameters += len(parameter.Values); in.parameters > maxParameters {
+				return nil, nil, fmt.Errorf("the network is over the limit of %d parameters", maxParameters)
+			}
+		}
 		all, in.shape = append(all, parameters...), shape
+		_, in.first = layer.(standardise)
 	}
 	return all, in.shape, nil
 }

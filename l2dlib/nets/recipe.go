@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ type Recipe struct {
 	Groups    int      `toml:"groups" json:"groups"`       // Parts of a batch, each with its own batch-norm statistics and, on the Go backend, its own core.
 	Optimiser string   `toml:"optimiser" json:"optimiser"` // "adam", "sgd" or "muon".
 	Rate      float64  `toml:"rate" json:"rate"`           // Peak step size.
-	Decay     float64  `toml:"decay" json:"decay"`         // Weights shrink by rate · decay a step.
+	Decay     float64  `toml:"decay" json:"decay"`         // Weights shrink by exp(−rate · decay) an epoch, so more rows mean less decay a step.
 	WarmUp    float64  `toml:"warm_up" json:"warm_up"`     // Share of the steps.
 	Flip      bool     `toml:"flip" json:"flip"`           // Mirror images in alternate epochs; average both when scoring.
 	Shift     int      `toml:"shift" json:"shift"`         // Move training images by up to this many pixels.
@@ -31,8 +32,16 @@ func recipes() map[string]Recipe {
 		"linear": {Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
 		"mlp":    {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
 		"quick": {
-			Layers: []string{"whiten", "pool 32", "conv 32", "pool 64", "conv 64", "pool 192", "conv 192", "max"},
-			Epochs: 4, Batch: 256, Groups: 1, Optimiser: "muon", Rate: 0.1, Flip: true,
+			Layers: []string{"whiten", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
+			Epochs: 3, Batch: 256, Groups: 4, Optimiser: "muon", Rate: 0.08, Flip: true,
+		},
+		"thorough": {
+			Layers: []string{"whiten", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
+			Epochs: 6, Batch: 256, Groups: 4, Optimiser: "muon", Rate: 0.08, Flip: true,
+		},
+		"long": {
+			Layers: []string{"whiten", "pool 128", "residual 128", "pool 256", "residual 256", "pool 512", "residual 512", "mean", "norm"},
+			Epochs: 40, Batch: 512, Groups: 1, Optimiser: "muon", Rate: 0.06, Decay: 20, WarmUp: 0.02, Flip: true, Shift: 4,
 		},
 	}
 }
@@ -45,6 +54,26 @@ func Named(name string) (Recipe, error) {
 	}
 	recipe.Name = name
 	return recipe, nil
+}
+
+// Regularised returns the recipe as the method auto trains it. A network of dense layers gets Muon
+// and weight decay; one with convolutions is left as it is.
+func (r Recipe) Regularised() Recipe {
+	if network, err := New(r.Layers, 1); err == nil && !slices.ContainsFunc(network.layers, convolutional) {
+		r.Optimiser, r.Rate, r.Decay = "muon", 0.1, AutoDecay
+	}
+	return r
+}
+
+var AutoDecay = func() (d float64) { d = 12; fmt.Sscan(os.Getenv("AD"), &d); return }()
+
+// convolutional holds for the layers that every network for images ends with.
+func convolutional(l layer) bool {
+	switch l.(type) {
+	case globalMax, globalMean:
+		return true
+	}
+	return false
 }
 
 // Check returns an error that names the first setting out of range.
@@ -60,8 +89,8 @@ func (r Recipe) Check() error {
 		return fmt.Errorf("unknown optimiser %q: use adam, sgd or muon", r.Optimiser)
 	case !(r.Rate > 0 && r.Rate <= 1e6):
 		return fmt.Errorf("rate must be above 0 and at most 1e6, not %v", r.Rate)
-	case !(r.Decay >= 0 && r.Decay*r.Rate < 1):
-		return fmt.Errorf("decay must be at least 0 and below 1/rate, not %v", r.Decay)
+	case !(r.Decay >= 0 && r.Decay <= 1e6):
+		return fmt.Errorf("decay must be from 0 to 1e6, not %v", r.Decay)
 	case !(r.WarmUp >= 0 && r.WarmUp < 1):
 		return fmt.Errorf("warm_up must be at least 0 and below 1, not %v", r.WarmUp)
 	case r.Shift < 0 || r.Shift > 16:

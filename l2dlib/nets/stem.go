@@ -58,7 +58,7 @@ type whiten struct{ size, stride, kept int }
 func (l whiten) padding() int { return (l.size - 1) / 2 }
 
 func (l whiten) init(in start) ([]Array, []int, error) {
-	if in.inputs.Pixels == nil || len(in.shape) != 3 || !slices.Equal(in.shape, in.inputs.Shape) || min(in.shape[0], in.shape[1]) < l.size {
+	if in.inputs.Pixels == nil || !in.first || len(in.shape) != 3 || min(in.shape[0], in.shape[1]) < l.size {
 		return nil, nil, errors.New("whiten must be the first layer, on images")
 	}
 	var eigen mat.EigenSym

@@ -29,8 +29,11 @@ func (e Estimate) Format() string {
 }
 
 // Basis says what the panel's means rest on.
-func (p Panel) Basis() string {
-	switch fewest, most := p.Seeds(); {
+func (p Panel) Basis() string { return Basis(p.Seeds()) }
+
+// Basis describes means of so many seeds.
+func Basis(fewest, most int) string {
+	switch {
 	case most == 1:
 		return "one seed, so no interval"
 	case fewest == most:

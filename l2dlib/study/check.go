@@ -84,7 +84,7 @@ func (s Spec) checkExperts() error {
 	if len(s.Experts) == 0 || len(s.Experts) > maxExperts {
 		return fmt.Errorf("a study needs from 1 to %d [[experts]] tables, not %d", maxExperts, len(s.Experts))
 	}
-	costs := s.expertCosts(slices.Max(s.Costs))
+	costs := s.expertCosts(slices.Max(append([]float64{0}, s.Costs...)))
 	for i, expert := range s.Experts {
 		if err := cmp.Or(expert.check(s.Data), l2dlib.CheckCost(costs[i])); err != nil {
 			return fmt.Errorf("expert %d: %w", i+1, err)

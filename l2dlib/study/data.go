@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 
 	"l2d/l2dlib"
@@ -47,6 +48,17 @@ func (d Data) Synthetic() bool { return d.Source == gaussians }
 
 func (d Data) classes() int {
 	return map[string]int{gaussians: d.Classes, cifar10: 10, cifar100: 100}[d.Source]
+}
+
+// classNames returns CIFAR's names, or else the labels' numbers.
+func (d Data) classNames() (names []string) {
+	if set, _ := cifarOf(d); !d.Synthetic() {
+		return set.Names()
+	}
+	for label := range d.Classes {
+		names = append(names, strconv.Itoa(label))
+	}
+	return names
 }
 
 func (d Data) shape() []int {

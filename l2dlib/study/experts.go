@@ -23,7 +23,7 @@ type Expert struct {
 	Feature   *int        `toml:"feature" json:"feature,omitempty"`
 	Above     *float64    `toml:"above" json:"above,omitempty"`
 	Elsewhere *float64    `toml:"elsewhere" json:"elsewhere,omitempty"` // Accuracy; that of guessing if unset.
-	Matrix    [][]float64 `toml:"matrix" json:"matrix,omitempty"`
+	Matrix    [][]float64 `toml:"matrix,omitempty" json:"matrix,omitempty"`
 	Answers   string      `toml:"answers" json:"answers,omitempty"` // Which of CIFAR-N's sets.
 
 	// Answered is the share of training cases that keep their answer; all if unset.
@@ -43,6 +43,9 @@ const (
 func hasKind(experts []Expert, kind string) bool {
 	return slices.ContainsFunc(experts, func(e Expert) bool { return e.Kind == kind })
 }
+
+// FixesClasses reports whether the description holds for one number of classes only.
+func (e Expert) FixesClasses() bool { return e.Known != nil || e.Matrix != nil }
 
 // simulated returns nil for real people.
 func (e Expert) simulated(classes int) expert.Simulated {

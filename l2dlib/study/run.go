@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"l2d/l2dlib/load"
 	"l2d/l2dlib/method"
 	"l2d/l2dlib/nets"
 	"l2d/l2dlib/results"
@@ -30,6 +31,13 @@ type Options struct {
 	Custom []method.Method
 	// Log receives notices and progress. Nil is silent.
 	Log io.Writer
+}
+
+// Dir returns the folder that a study runs in.
+func (o Options) Dir(spec Spec) string { return cmp.Or(o.Out, filepath.Join("out", spec.Name)) }
+
+func (o Options) source() load.Source {
+	return load.Source{Dir: o.Data, Mirror: o.Mirror, Progress: o.Log}
 }
 
 // Report is what Run has to show.

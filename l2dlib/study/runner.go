@@ -15,7 +15,6 @@ import (
 
 	"l2d/l2dlib/backend"
 	"l2d/l2dlib/fit"
-	"l2d/l2dlib/load"
 	"l2d/l2dlib/method"
 )
 
@@ -55,10 +54,10 @@ func newRunner(ctx context.Context, spec Spec, options Options) (*runner, error)
 	}
 	r := &runner{
 		planner: planner{spec, on, options.Custom, map[lossPlace]string{}},
-		methods: methods, dir: cmp.Or(options.Out, filepath.Join("out", spec.Name)), fresh: options.Fresh,
+		methods: methods, dir: options.Dir(spec), fresh: options.Fresh,
 		log: cmp.Or(options.Log, io.Discard), trainer: fit.NewTrainer(on), failures: map[string]error{},
 	}
-	r.store, r.pool = store{filepath.Join(r.dir, "store")}, newPool(ctx, spec, load.Source{Dir: options.Data, Mirror: options.Mirror, Progress: options.Log})
+	r.store, r.pool = store{filepath.Join(r.dir, "store")}, newPool(ctx, spec, options.source())
 	fmt.Fprintln(r.log, strings.TrimSpace(fmt.Sprintf("Backend: %s, %s, on %s. %s", on.Name, on.PrecisionName(), on.Hardware, on.Notice)))
 	if spec.Data.Synthetic() {
 		fmt.Fprintln(r.log, "This data is synthetic: generated Gaussian classes with a simulated expert, not real images or people.")

@@ -5,6 +5,7 @@
 package study
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -161,3 +162,6 @@ func orDefault[T any](value *T, fallback T) T {
 	}
 	return *value
 }
+
+// Heading returns the study's title, or its name if it has none.
+func (s Spec) Heading() string { return cmp.Or(s.Title, s.Name) }

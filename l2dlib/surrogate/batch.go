@@ -7,6 +7,8 @@ package surrogate
 import (
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
+
+	"l2d/internal/kernels"
 )
 
 // Batch is what a loss sees of B cases with K classes and E experts.
@@ -15,7 +17,7 @@ type Batch struct {
 	Label    *Node // [B, K]: one-hot y. Class probabilities give the expected loss instead.
 	Right    *Node // [B, E]: z, 1 where the expert is right. Its probability works too.
 	Answered *Node // [B, E]: 1[answered]/ρ, all ones where no answer is missing.
-	Cost     *Node // Scalar: c. It is an input, so another cost needs no compiling.
+	Cost     *Node // Scalar, or [B, 1]: c. It is an input, so another cost needs no compiling.
 	Progress *Node // Scalar: the share of training done.
 }
 
@@ -39,7 +41,7 @@ func (b Batch) classColumns(x *Node) *Node { return SliceAxis(x, 1, AxisRange(0,
 func (b Batch) deferColumns(x *Node) *Node { return SliceAxis(x, 1, AxisRangeToEnd(b.Classes())) }
 
 func topOf(x *Node) *Node {
-	return StopGradient(OneHot(ArgMax(StopGradient(x), 1), x.Shape().Dim(1), x.DType()))
+	return StopGradient(kernels.Indicators(InsertAxes(ConvertDType(ArgMax(x, 1), x.DType()), -1), x.Shape().Dim(1)))
 }
 
 // rowSum keeps the summed axis, so that the result broadcasts over a row.

@@ -1,0 +1,78 @@
+# GoMLX needs Go 1.27, and its Go backend convolves some 60 times slower without SIMD.
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+
+TOOLS := $(CURDIR)/.tools
+PYTHON := python3
+
+# bin/l2d finds a plugin beside itself. Tests and notebooks are other programs, so they are told.
+ifeq ($(shell uname -sm),Linux x86_64)
+XLA_PLUGIN := bin/pjrt_c_api_cpu_plugin.so
+WITH_XLA := PJRT_PLUGIN_LIBRARY_PATH="$(CURDIR)/bin"
+endif
+
+.PHONY: build run test lint xla bench bench-gpu figures notebooks
+.DELETE_ON_ERROR:
+
+build:
+	go build -o bin/l2d ./cmd/l2d
+
+run: build
+	bin/l2d run synthetic
+
+test: xla
+	$(WITH_XLA) L2D_TEST_BACKENDS=go,xla:cpu go test ./...
+
+lint: .tools/golangci-lint .tools/lint/installed
+	@unformatted=$$("$$(go env GOROOT)/bin/gofmt" -l bench cmd internal l2dlib); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
+	go vet ./...
+	.tools/golangci-lint run
+	.tools/lint/bin/ruff check bench
+	.tools/lint/bin/ruff format --check bench
+	.tools/lint/bin/mypy --config-file bench/pyproject.toml bench
+
+ifdef XLA_PLUGIN
+xla: $(XLA_PLUGIN)
+
+$(XLA_PLUGIN): tools/requirements-xla.txt
+	$(PYTHON) -m venv .tools/xla
+	.tools/xla/bin/pip install --quiet --no-deps --require-hashes --upgrade --target .tools/xla/wheel -r $<
+	mkdir -p bin
+	mv .tools/xla/wheel/xla_plugins/xla_cpu_pjrt/xla_cpu_pjrt.so $@
+	rm -r .tools/xla
+	touch $@
+else
+xla: build
+	bin/l2d install-xla cpu
+endif
+
+figures: build
+	for results in data/results/*.csv; do bin/l2d plot "$$results" --out figures || exit; done
+
+# BENCH takes the benchmark's flags, as in: make bench BENCH="step heads --data ~/cifar"
+bench: build .tools/bench/installed
+	go run ./bench --python .tools/bench/bin/python $(BENCH)
+
+bench-gpu: build .tools/bench/installed
+	bin/l2d install-xla cuda
+	L2D_TEST_BACKENDS=xla:cuda go test ./l2dlib/...
+	go run ./bench --python .tools/bench/bin/python --backend xla:cuda step long $(BENCH)
+
+# Runs each notebook from top to bottom. NOTEBOOKS_OUT=notebooks refreshes the committed outputs.
+NOTEBOOKS_OUT := out/notebooks
+notebooks: .tools/jupyter/installed .tools/gonb .tools/goimports xla
+	$(WITH_XLA) tools/jupyter nbconvert --to notebook --execute --output-dir "$(NOTEBOOKS_OUT)" notebooks/*.ipynb
+
+.tools/%/installed: tools/requirements-%.txt
+	$(PYTHON) -m venv .tools/$*
+	.tools/$*/bin/pip install --quiet -r $<
+	touch $@
+
+.tools/golangci-lint: tools/lint/go.mod
+	go build -C tools/lint -o "$(TOOLS)/" github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+.tools/gonb: tools/go.mod
+	go build -C tools -o "$(TOOLS)/" github.com/janpfeifer/gonb
+
+.tools/goimports: tools/go.mod
+	go build -C tools -o "$(TOOLS)/" golang.org/x/tools/cmd/goimports

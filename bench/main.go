@@ -1,0 +1,77 @@
+// Command bench times l2d and its PyTorch peer in turn, and prints the ratios. Run it with
+// `make bench`, on an idle machine.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"l2d/l2dlib/results"
+)
+
+type bench struct {
+	Parts   []string `arg:"" optional:"" enum:"accuracy,step,heads,synthetic,again,memory,scaling,long" default:"step,heads,synthetic,again,scaling,memory,accuracy" help:"What to time: ${enum}."`
+	Python  string   `required:"" help:"A Python with PyTorch."`
+	Data    string   `help:"As for l2d run."`
+	Backend string   `default:"go" help:"As for l2d run."`
+	Repeats int      `default:"3" help:"Times to repeat the short parts; the median counts."`
+	Seeds   []int    `default:"1" help:"Seeds of the accuracy part; the mean counts."`
+
+	scratch string
+	table   results.Table
+}
+
+func main() {
+	log.SetFlags(0)
+	b := new(bench)
+	kong.Parse(b)
+	if err := b.run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// failure carries an error up from must, so that the parts read as plain lists of steps.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func (b *bench) run() (err error) {
+	defer func() {
+		if caught := recover(); caught != nil {
+			failed, ok := caught.(failure)
+			if !ok {
+				panic(caught)
+			}
+			err = failed.error
+		}
+	}()
+	b.scratch = must(os.MkdirTemp("", "l2d-bench-"))
+	defer os.RemoveAll(b.scratch)
+	on := b.backend()
+	b.table = results.Table{Caption: fmt.Sprintf("Backend %s on %s", on.Name, on.Hardware), Header: []string{"work", "l2d", "PyTorch", "ratio", "target"}}
+	defer func() { fmt.Print(b.table.Markdown()) }()
+	for _, part := range b.Parts {
+		map[string]func(){
+			"accuracy": b.accuracy, "step": b.step, "heads": b.heads, "synthetic": b.synthetic,
+			"again": b.again, "memory": b.memory, "scaling": b.scaling, "long": b.long,
+		}[part]()
+	}
+	return nil
+}
+
+func (b *bench) report(row ...string) {
+	log.Println(row)
+	b.table.Rows = append(b.table.Rows, row)
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"l2d/l2dlib/backend"
+	"l2d/l2dlib/fit"
+	"l2d/l2dlib/nets"
+	"l2d/l2dlib/study"
+	"l2d/l2dlib/surrogate"
+)
+
+func cifar(recipe string, seed int) study.Spec {
+	return must(must(study.Load("cifar100-94")).With(study.Changes{Methods: []string{"ce-rf"}, Costs: []float64{0.2}, Seeds: []int{seed}, Recipe: recipe}))
+}
+
+func times(ratio float64) string { return fmt.Sprintf("%.2fx", ratio) }
+
+// accuracy sets each of our recipes against the peer's training that it should match.
+func (b *bench) accuracy() {
+	for _, tier := range []struct {
+		recipe string
+		epochs int
+	}{{"quick", 4}, {"thorough", 8}} {
+		var elapsed, reached [3][]float64 // Ours, the peer in float32, the peer in bfloat16.
+		for _, seed := range b.Seeds {
+			b.export(b.cases(cifar(tier.recipe, seed), seed))
+			ours := b.command(cifar(tier.recipe, seed), "--fresh")
+			elapsed[0], reached[0] = append(elapsed[0], ours.seconds), append(reached[0], ours.rows[0].ClassifierAccuracy)
+			for i, precision := range [][]any{nil, {"--bf16"}} {
+				peer := b.peer("accuracy", append(precision, "--epochs", tier.epochs, "--seed", seed))[0]
+				elapsed[i+1], reached[i+1] = append(elapsed[i+1], peer["seconds"]), append(reached[i+1], peer["classifier_accuracy"])
+			}
+		}
+		cell := func(i int) string {
+			return fmt.Sprintf("%.1f%% in %.1f s", 100*stat.Mean(reached[i], nil), stat.Mean(elapsed[i], nil))
+		}
+		ratio := func(i int) string {
+			if stat.Mean(reached[0], nil) < stat.Mean(reached[i], nil) {
+				return times(stat.Mean(elapsed[i], nil)/stat.Mean(elapsed[0], nil)) + ", to a lower accuracy"
+			}
+			return times(stat.Mean(elapsed[i], nil) / stat.Mean(elapsed[0], nil))
+		}
+		b.report(fmt.Sprintf("CIFAR-100: %s, against %d epochs in float32", tier.recipe, tier.epochs), cell(0), cell(1), ratio(1), "2x")
+		b.report("the same, against bfloat16", cell(0), cell(2), ratio(2), "")
+	}
+}
+
+// step trains the peer's network on both sides, with SGD. A GPU gets the wide one, and bfloat16.
+func (b *bench) step() {
+	spec, widths := cifar("", 1), []any{32, 64, 192}
+	recipe := nets.Recipe{Epochs: 2, Batch: 256, Groups: 4, Optimiser: "sgd", Rate: 0.01, Flip: true}
+	spec.Data.TrainRows, spec.Data.TestRows = 6000, 1
+	peers := map[string][]any{"float32, batch 256": {"--batch", 256}, "float32, batch 64": {"--batch", 64}}
+	order, target := []string{"float32, batch 256", "float32, batch 64"}, "1x"
+	if b.Backend == backend.XLACUDA {
+		spec.Data.TrainRows, widths, recipe.Batch, recipe.Groups = 0, []any{128, 256, 512}, 512, 1
+		peers = map[string][]any{"float32": {"--batch", 512}, "bfloat16": {"--batch", 512, "--bf16"}}
+		order, target = []string{"float32", "bfloat16"}, "2x"
+	}
+	recipe.Layers = []string{"whiten"}
+	for _, width := range widths {
+		recipe.Layers = append(recipe.Layers, fmt.Sprint("pool ", width), fmt.Sprint("conv ", width))
+	}
+	recipe.Layers = append(recipe.Layers, "max")
+
+	split, trainer := b.cases(spec, 1), fit.NewTrainer(b.backend())
+	defer trainer.Close()
+	b.export(split)
+	set := must(trainer.Upload(split.Train))
+	defer set.Close()
+	measurements := []func() float64{func() float64 {
+		var ends []time.Time
+		job := fit.Job{Name: "ce-rf", Loss: surrogate.RedundancyFree.Loss(surrogate.CE), Cost: 0.2, Recipe: recipe, Seed: 1}
+		job.OnEpoch = func(int, fit.Network, float64) error { ends = append(ends, time.Now()); return nil }
+		must(trainer.Train(context.Background(), job, set))
+		return float64(split.Train.Len()/recipe.Batch*recipe.Batch) / ends[1].Sub(ends[0]).Seconds()
+	}}
+	for _, name := range order {
+		flags := append(append(peers[name], "--epochs", recipe.Epochs, "--widths"), widths...)
+		measurements = append(measurements, func() float64 { return b.peer("step", flags)[0]["images_per_second"] })
+	}
+	rates := b.medians(measurements...)
+	for i, name := range order {
+		b.report("a step of the peer's network, against "+name, fmt.Sprintf("%.0f images/s", rates[0]), fmt.Sprintf("%.0f images/s", rates[i+1]), times(rates[0]/rates[i+1]), target)
+	}
+}
+
+func (b *bench) heads() {
+	spec := must(must(study.Load("synthetic")).With(study.Changes{Methods: []string{"ce", "ce-rf", "ova", "ova-rf", "asm", "asm-rf"}, Seeds: []int{1}, Recipe: "linear"}))
+	spec.Data.Dimensions, spec.Data.Spread, spec.Data.TrainRows, spec.Data.TestRows = 512, 0.16, 55_555, 1000 // 50,000 after the tenth held out.
+	spec.Recipe.Optimiser, spec.Recipe.Epochs = "sgd", 2
+	b.grid("21 linear heads, 50,000 x 512, 2 epochs", spec, "2.5x", "--hidden", 0)
+}
+
+func (b *bench) synthetic() {
+	b.grid("the synthetic study", must(study.Load("synthetic")), "2x", "--hidden", 128)
+}
+
+// grid times the peer both as a script would run it, and as one process on each core.
+func (b *bench) grid(work string, spec study.Spec, target string, flags ...any) {
+	flags = append(flags, "--epochs", spec.Recipe.Epochs, "--rate", spec.Recipe.Rate)
+	peer := func(workers int) func() float64 {
+		return func() (total float64) {
+			for _, seed := range spec.Seeds {
+				b.export(b.cases(spec, seed))
+				var shares [][]any
+				for worker := range workers {
+					shares = append(shares, append([]any{"--worker", worker, "--workers", workers, "--seed", seed}, flags...))
+				}
+				slowest := 0.0
+				for _, printed := range b.peer("grid", shares...) {
+					slowest = max(slowest, printed["seconds"])
+				}
+				total += slowest
+			}
+			return total
+		}
+	}
+	elapsed := b.medians(func() float64 { return b.command(spec, "--fresh").seconds }, peer(1), peer(min(runtime.GOMAXPROCS(0), 21)))
+	cell := func(i int) string { return fmt.Sprintf("%.1f s", elapsed[i]) }
+	b.report(work, cell(0), cell(1), times(elapsed[1]/elapsed[0]), target)
+	b.report("the same, against a PyTorch process on each core", cell(0), cell(2), times(elapsed[2]/elapsed[0]), "")
+}

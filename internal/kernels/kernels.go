@@ -1,0 +1,61 @@
+// Package kernels holds graph operations that GoMLX has, rewritten in the form that its Go backend
+// runs fastest. Other backends get the plain form.
+package kernels
+
+import (
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/shapes"
+	. "github.com/gomlx/gomlx/core/graph"
+)
+
+// The Go backend's fastest kernels are its convolutions, which work on tiles of so many pixels and
+// channels and crawl through what is left over.
+const tilePixels, tileChannels = 8, 32
+
+func onGoBackend(x *Node) bool { return x.Graph().Backend().Name() != "xla" }
+
+// Product returns the matrix product ab.
+func Product(a, b *Node) *Node {
+	if !onGoBackend(a) {
+		return MatMul(a, b)
+	}
+	return Squeeze(Convolve(InsertAxes(a, 0), InsertAxes(b, 0)).Done(), 0)
+}
+
+// TransposedProduct returns aᵀb. As a convolution it needs no transpose.
+func TransposedProduct(a, b *Node) *Node {
+	if !onGoBackend(a) {
+		return DotGeneral(a, []int{0}, nil, b, []int{0}, nil)
+	}
+	axes := ConvolveAxesConfig{
+		InputBatch: 2, InputChannels: 0, InputSpatial: []int{1},
+		KernelInputChannels: 0, KernelOutputChannels: 2, KernelSpatial: []int{1},
+		OutputBatch: 1, OutputChannels: 2, OutputSpatial: []int{0},
+	}
+	columns := b.Shape().Dim(1)
+	if spare := columns % tileChannels; spare > 0 {
+		padded := Pad(b, ScalarZero(b.Graph(), b.DType()), compute.PadAxis{}, compute.PadAxis{End: tileChannels - spare})
+		return SliceAxis(TransposedProduct(a, padded), 1, AxisRange(0, columns))
+	}
+	return Squeeze(ConvGeneral(InsertAxes(a, 0), InsertAxes(b, 0), axes, nil, nil, nil, nil, 1, 1), 0)
+}
+
+// Convolve2D convolves channels-last images. A batch of small ones is interleaved into one wide
+// image, whose rows fill whole tiles.
+func Convolve2D(x, filter *Node, padding [][2]int) *Node {
+	cases, height, width := x.Shape().Dim(0), x.Shape().Dim(1), x.Shape().Dim(2)
+	if !onGoBackend(x) || width > tilePixels || filter.Shape().Dim(0) == 1 {
+		return Convolve(x, filter).PaddingPerDim(padding).Done()
+	}
+	interleaved := Reshape(TransposeAllAxes(x, 1, 2, 0, 3), 1, height, width*cases, -1)
+	stretched := [][2]int{padding[0], {padding[1][0] * cases, padding[1][1] * cases}}
+	y := Convolve(interleaved, filter).PaddingPerDim(stretched).DilationPerAxis(1, cases).Done()
+	return TransposeAllAxes(Reshape(y, y.Shape().Dim(1), -1, cases, y.Shape().Dim(3)), 2, 0, 1, 3)
+}
+
+// Indicators returns a one-hot row for each whole number in a floating-point column, [B, 1]. It
+// uses arithmetic because the Go backend has SIMD for that, and not for comparisons.
+func Indicators(column *Node, depth int) *Node {
+	places := Iota(column.Graph(), shapes.Make(column.DType(), 1, depth), 1)
+	return MaxScalar(OneMinus(Abs(Sub(BroadcastToDims(places, column.Shape().Dim(0), depth), column))), 0)
+}

@@ -1,0 +1,85 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"l2d/l2dlib/chart"
+	"l2d/l2dlib/margin"
+	"l2d/l2dlib/results"
+	"l2d/l2dlib/study"
+	"l2d/l2dlib/surrogate"
+)
+
+// folder saves figures until the first error, which it keeps.
+type folder struct {
+	dir string
+	err error
+}
+
+func (f *folder) save(name string, draw func() (chart.Figure, error)) {
+	if f.err != nil {
+		return
+	}
+	var figure chart.Figure
+	if figure, f.err = draw(); f.err == nil {
+		f.err = figure.Save(filepath.Join(f.dir, name))
+	}
+}
+
+// SaveTheory writes the figures that need no training to a folder, and returns the table of the
+// consistency check on so many random cases.
+func SaveTheory(dir string, classes, cases int) (table results.Table, err error) {
+	f := folder{dir: dir}
+	example := margin.Case{P: []float64{0.45, 0.35, 0.2}, A: 0.5, Cost: 0.3}
+	f.save("consistency", func() (figure chart.Figure, err error) {
+		table, figure, err = Consistency([]surrogate.Base{surrogate.CE, surrogate.OvA, surrogate.ASM}, classes, cases, 1)
+		return figure, err
+	})
+	f.save("targets", func() (chart.Figure, error) { return Targets(example) })
+	f.save("margins", func() (chart.Figure, error) { return Margins(0.6, 0.5, 0.2, 100) })
+	f.save("landscape", func() (chart.Figure, error) { return Landscape(surrogate.CE, example) })
+	return table, f.err
+}
+
+// SaveStudy writes the analyses that suit a study to the analysis folder beside its store, and
+// returns that folder. Those of single runs use the given cost and the first seed. Learning curves
+// and sample efficiency train many more networks, so they are drawn for synthetic data only.
+func SaveStudy(ctx context.Context, spec study.Spec, options study.Options, cost float64) (string, error) {
+	f, one := folder{dir: filepath.Join(options.Dir(spec), "analysis")}, spec
+	one.Costs, one.Seeds = []float64{cost}, spec.Seeds[:min(1, len(spec.Seeds))]
+	var runs []study.Inspection
+	var oneNetwork []string
+	err := study.Inspect(ctx, one, options, func(run study.Inspection) error {
+		if runs = append(runs, run); len(run.Networks) == 1 {
+			oneNetwork = append(oneNetwork, run.Method)
+		}
+		f.save("classes-"+run.Method, func() (chart.Figure, error) { return WhoHandles(run), nil })
+		if len(run.Networks) > 0 && run.Networks[0].Link != nil && run.Networks[0].Cost < 1 {
+			f.save("calibration-"+run.Method, func() (chart.Figure, error) { return Calibration(run) })
+		}
+		if !spec.Data.Synthetic() {
+			f.save("gallery-"+run.Method, func() (chart.Figure, error) { return Gallery(run) })
+		}
+		return f.err
+	})
+	f.err = cmp.Or(f.err, err)
+	f.save("risk-coverage", func() (chart.Figure, error) { return RiskCoverage(runs...) })
+	if slices.Contains(spec.Methods, "ce") && slices.Contains(spec.Methods, "ce-rf") {
+		f.save("trained-margins", func() (chart.Figure, error) { return TrainedMargins(ctx, spec, options) })
+	}
+	if spec.Data.Synthetic() && oneNetwork != nil {
+		spec.Methods, spec.Costs = oneNetwork, one.Costs
+		f.save("learning-curves", func() (chart.Figure, error) { return LearningCurves(ctx, spec, options, cost) })
+		f.save("sample-efficiency", func() (chart.Figure, error) {
+			classes := []int{3, 10, 30, 100}
+			if slices.ContainsFunc(spec.Experts, study.Expert.FixesClasses) {
+				classes = nil
+			}
+			return SampleEfficiency(ctx, spec, options, []int{2_000, 6_000, 20_000, 60_000}, classes)
+		})
+	}
+	return f.dir, f.err
+}

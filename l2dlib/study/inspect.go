@@ -1,0 +1,116 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"l2d/l2dlib"
+	"l2d/l2dlib/fit"
+	"l2d/l2dlib/method"
+)
+
+// Cases returns the split that a study's methods get for a seed.
+func Cases(ctx context.Context, spec Spec, options Options, seed int) (Split, error) {
+	if err := cmp.Or(spec.Data.check(), spec.checkExperts()); err != nil {
+		return Split{}, err
+	}
+	return newPool(ctx, spec, options.source()).split(seed)
+}
+
+// Inspection is one run, case by case.
+type Inspection struct {
+	Title, Method string
+	Cost          float64
+	Seed          int
+	ExpertCosts   []float64
+	ClassNames    []string
+	Split
+	Decisions []l2dlib.Decision // On the test cases.
+	Networks  []Scored          // The ones that the method reads.
+}
+
+// Scored is a trained network's scores on the held-out sets.
+type Scored struct {
+	method.Training
+	Validation, Test l2dlib.Scores
+}
+
+// Inspect does each of the study's runs and hands it to visit, one at a time and in the order of
+// results.csv. Networks come from the store where it has them.
+func Inspect(ctx context.Context, spec Spec, options Options, visit func(Inspection) error) error {
+	return inOrder(ctx, spec, options, func(f *family, each run) error {
+		outcome, err := f.decide(each, test)
+		if err != nil {
+			return err
+		}
+		inspection := Inspection{
+			Title: spec.Heading(), Method: each.method.Name, Cost: each.cost, Seed: each.seed, ExpertCosts: spec.expertCosts(each.cost),
+			ClassNames: spec.Data.classNames(), Split: f.cases.Split, Decisions: outcome.decisions,
+		}
+		for _, n := range each.networks {
+			onValidation, err := f.outputs(n, validation)
+			if err != nil {
+				return err
+			}
+			inspection.Networks = append(inspection.Networks, Scored{n.training, onValidation.Scores, f.networks[n.key].outputs[test].Scores})
+		}
+		return visit(inspection)
+	})
+}
+
+// Epoch is a run's state after an epoch, measured on the validation cases.
+type Epoch struct {
+	Method string
+	Cost   float64
+	Seed   int
+	Epoch  int
+	Loss   float64 // The mean over the epoch's steps.
+	l2dlib.Measures
+}
+
+// Watch trains each of the study's runs afresh, and hands visit its state after every epoch. It
+// takes methods that read one network.
+func Watch(ctx context.Context, spec Spec, options Options, visit func(Epoch)) error {
+	options.Fresh = true
+	return inOrder(ctx, spec, options, func(f *family, each run) error {
+		if len(each.networks) != 1 {
+			return fmt.Errorf("a learning curve follows one network, and this method has %d", len(each.networks))
+		}
+		n := each.networks[0]
+		n.job.OnEpoch = func(epoch int, network fit.Network, loss float64) error {
+			f.networks[n.key] = &fitted{network: network, outputs: map[part]fit.Outputs{}}
+			outcome, err := f.decide(each, validation)
+			if err == nil {
+				visit(Epoch{each.method.Name, each.cost, each.seed, epoch, loss, outcome.measures})
+			}
+			return err
+		}
+		_, _, err := f.train(n)
+		return err
+	})
+}
+
+// inOrder does the runs one by one, and stops at the first that fails.
+func inOrder(ctx context.Context, spec Spec, options Options, do func(*family, run) error) error {
+	r, err := newRunner(ctx, spec, options)
+	if err != nil {
+		return err
+	}
+	defer r.trainer.Close()
+	runs, err := r.plan(r.methods)
+	if err != nil {
+		return err
+	}
+	var groups [][]run
+	for _, each := range runs {
+		groups = append(groups, []run{each})
+	}
+	r.on.Workers = 1
+	return r.work(ctx, groups, func(f *family, each run) error {
+		if err := do(f, each); err != nil {
+			return fmt.Errorf("%v: %s", each, err.Error()) // Not wrapped: no longer a failure to carry on from.
+		}
+		return nil
+	})
+}
