@@ -6,10 +6,13 @@ import (
 	"runtime"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
+	"l2d/l2dlib"
 	"l2d/l2dlib/backend"
 	"l2d/l2dlib/fit"
+	"l2d/l2dlib/method"
 	"l2d/l2dlib/nets"
 	"l2d/l2dlib/study"
 	"l2d/l2dlib/surrogate"
@@ -95,16 +98,47 @@ func (b *bench) heads() {
 	spec := must(must(study.Load("synthetic")).With(study.Changes{Methods: []string{"ce", "ce-rf", "ova", "ova-rf", "asm", "asm-rf"}, Seeds: []int{1}, Recipe: "linear"}))
 	spec.Data.Dimensions, spec.Data.Spread, spec.Data.TrainRows, spec.Data.TestRows = 512, 0.16, 55_555, 1000 // 50,000 after the tenth held out.
 	spec.Recipe.Optimiser, spec.Recipe.Epochs = "sgd", 2
-	b.grid("21 linear heads, 50,000 x 512, 2 epochs", spec, "2.5x", "--hidden", 0)
+	split := b.cases(spec, 1)
+	b.grid("21 linear heads, 50,000 x 512, 2 epochs", spec, "2.5x", 0, func() float64 { return seconds(func() { b.sweep(spec, split) }) })
+}
+
+// sweep does through the library just what the peer's clock covers: it trains and measures the
+// networks of a study whose data is at hand.
+func (b *bench) sweep(spec study.Spec, split study.Split) {
+	ctx, trainer := context.Background(), fit.NewTrainer(b.backend())
+	defer trainer.Close()
+	set := must(trainer.Upload(split.Train))
+	defer set.Close()
+	var tasks errgroup.Group
+	tasks.SetLimit(b.backend().Workers)
+	for _, name := range spec.Methods {
+		for _, cost := range spec.Costs {
+			training := must(method.Named(name)).Trainings(cost)[0]
+			if training.Name != name { // At c = 0 the forms share a network.
+				continue
+			}
+			tasks.Go(func() error {
+				network, err := trainer.Train(ctx, fit.Job{Name: name, Loss: training.Loss, Cost: cost, Recipe: spec.Recipe, Seed: 1}, set)
+				if err != nil {
+					return err
+				}
+				outputs, err := trainer.Score(ctx, network, split.Test.Inputs)
+				l2dlib.Measure(outputs.Decide(), split.Test, []float64{cost})
+				return err
+			})
+		}
+	}
+	check(tasks.Wait())
 }
 
 func (b *bench) synthetic() {
-	b.grid("the synthetic study", must(study.Load("synthetic")), "2x", "--hidden", 128)
+	spec := must(study.Load("synthetic"))
+	b.grid("the synthetic study", spec, "2x", 128, func() float64 { return b.command(spec, "--fresh").seconds })
 }
 
 // grid times the peer both as a script would run it, and as one process on each core.
-func (b *bench) grid(work string, spec study.Spec, target string, flags ...any) {
-	flags = append(flags, "--epochs", spec.Recipe.Epochs, "--rate", spec.Recipe.Rate)
+func (b *bench) grid(work string, spec study.Spec, target string, hidden int, ours func() float64) {
+	flags := []any{"--hidden", hidden, "--epochs", spec.Recipe.Epochs, "--rate", spec.Recipe.Rate}
 	peer := func(workers int) func() float64 {
 		return func() (total float64) {
 			for _, seed := range spec.Seeds {
@@ -122,7 +156,7 @@ func (b *bench) grid(work string, spec study.Spec, target string, flags ...any) 
 			return total
 		}
 	}
-	elapsed := b.medians(func() float64 { return b.command(spec, "--fresh").seconds }, peer(1), peer(min(runtime.GOMAXPROCS(0), 21)))
+	elapsed := b.medians(ours, peer(1), peer(min(runtime.GOMAXPROCS(0), 21)))
 	cell := func(i int) string { return fmt.Sprintf("%.1f s", elapsed[i]) }
 	b.report(work, cell(0), cell(1), times(elapsed[1]/elapsed[0]), target)
 	b.report("the same, against a PyTorch process on each core", cell(0), cell(2), times(elapsed[2]/elapsed[0]), "")

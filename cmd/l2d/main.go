@@ -44,7 +44,7 @@ func execute(c console, arguments []string) int {
 	if len(arguments) == 0 {
 		arguments = []string{"--help"}
 	}
-	parser := kong.Must(new(commands), kong.Name("l2d"), kong.Writers(c.out, c.log), kong.WithHyphenPrefixedParameters(true),
+	parser := kong.Must(new(commands), kong.Name("l2d"), kong.Writers(c.out, c.log),
 		kong.Description("Learning to defer: a classifier learns when to hand a case to an expert who costs c each time."),
 		kong.Vars{"studies": strings.Join(study.BuiltIn(), ", ")})
 	status := 2

@@ -3,7 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"l2d/l2dlib/backend"
 	"l2d/l2dlib/chart"
@@ -12,18 +15,33 @@ import (
 
 // studyFlags are shared by the commands that train.
 type studyFlags struct {
-	Study     string    `arg:"" help:"A FILE.toml, or one of: ${studies}."`
-	Out       string    `placeholder:"DIR" help:"Folder for the store, results and figures. Default: out/STUDY."`
-	Data      string    `placeholder:"DIR" help:"Folder with the data's archives or unpacked files; what it lacks is downloaded there. Default: $$L2D_DATA, else l2d in your cache folder."`
-	Mirror    string    `placeholder:"URL" help:"Download data files from here, not from their official sites."`
-	Backend   string    `default:"auto" help:"auto, go, xla:cpu or xla:cuda."`
-	Precision string    `default:"auto" help:"Of convolutions: float32 or bfloat16. auto takes bfloat16 on CUDA."`
-	Methods   []string  `placeholder:"NAME" help:"Methods to use in place of the study's."`
-	Costs     []float64 `placeholder:"C" help:"Costs in [0, 1]: the price of a deferral over the price of an error."`
-	Seeds     []int     `placeholder:"N" help:"Seeds to use in place of the study's."`
-	Recipe    string    `placeholder:"NAME" help:"Network and training: quick, thorough or long for images; mlp or linear for features."`
-	Epochs    *int      `placeholder:"N" help:"Epochs, in place of the recipe's."`
-	Fresh     bool      `help:"Train again, whatever the store holds."`
+	Study     string   `arg:"" help:"A FILE.toml, or one of: ${studies}."`
+	Out       string   `placeholder:"DIR" help:"Folder for the store, results and figures. Default: out/STUDY."`
+	Data      string   `placeholder:"DIR" help:"Folder with the data's archives or unpacked files; what it lacks is downloaded there. Default: $$L2D_DATA, else l2d in your cache folder."`
+	Mirror    string   `placeholder:"URL" help:"Download data files from here, not from their official sites."`
+	Backend   string   `default:"auto" help:"auto, go, xla:cpu or xla:cuda."`
+	Precision string   `default:"auto" help:"Of convolutions: float32 or bfloat16. auto takes bfloat16 on CUDA."`
+	Methods   []string `placeholder:"NAME" help:"Methods to use in place of the study's."`
+	Costs     numbers  `placeholder:"C,..." help:"Costs in [0, 1]: the price of a deferral over the price of an error."`
+	Seeds     []int    `placeholder:"N" help:"Seeds to use in place of the study's."`
+	Recipe    string   `placeholder:"NAME" help:"Network and training: quick, thorough or long for images; mlp or linear for features."`
+	Epochs    *int     `placeholder:"N" help:"Epochs, in place of the recipe's."`
+	Fresh     bool     `help:"Train again, whatever the store holds."`
+}
+
+// numbers is a list that may start with a minus sign, which kong would take for a flag.
+type numbers []float64
+
+func (n *numbers) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	for text := range strings.SplitSeq(token.String(), ",") {
+		number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil {
+			return fmt.Errorf("expected numbers such as 0,0.1 but got %q", token)
+		}
+		*n = append(*n, number)
+	}
+	return nil
 }
 
 func (f studyFlags) load(c console) (study.Spec, study.Options, error) {

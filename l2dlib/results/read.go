@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"l2d/internal/files"
@@ -30,11 +31,12 @@ func Read(path string) ([]Row, error) {
 }
 
 func parse(text string) ([]Row, error) {
-	reader, places, err := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	reader, header, err := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if err != nil {
 		return nil, err
 	}
 	var rows []Row
+	places := columnPlaces(header)
 	lineOf := map[Row]int{}
 	for {
 		record, err := reader.Read()
@@ -48,7 +50,7 @@ func parse(text string) ([]Row, error) {
 			continue
 		}
 		line, _ := reader.FieldPos(0)
-		row, err := parseRow(record, places)
+		row, err := parseRow(record, places, len(header))
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
@@ -64,8 +66,8 @@ func parse(text string) ([]Row, error) {
 	return rows, nil
 }
 
-// findHeader returns a reader just past the header, and where each column is.
-func findHeader(text string) (*csv.Reader, []int, error) {
+// findHeader returns a reader just past the header, and the header.
+func findHeader(text string) (*csv.Reader, []string, error) {
 	const linesAboveHeader = 20
 	closest := columnPlaces(nil)
 	missing := func(places []int) (names []string) {
@@ -83,7 +85,7 @@ func findHeader(text string) (*csv.Reader, []int, error) {
 			record, _ := reader.Read() // A line that does not parse is not the header.
 			places := columnPlaces(record)
 			if len(missing(places)) == 0 {
-				return reader, places, nil
+				return reader, record, nil
 			} else if len(missing(places)) < len(missing(closest)) {
 				closest = places
 			}
@@ -101,7 +103,10 @@ func columnPlaces(header []string) (places []int) {
 	return places
 }
 
-func parseRow(record []string, places []int) (row Row, err error) {
+func parseRow(record []string, places []int, width int) (row Row, err error) {
+	if len(record) > width && strings.TrimSpace(strings.Join(record[width:], "")) != "" {
+		return row, fmt.Errorf("it has %d columns, and the header %d", len(record), width)
+	}
 	if needed := slices.Max(places) + 1; len(record) < needed {
 		return row, fmt.Errorf("it is cut off after %d of %d columns", len(record), needed)
 	}
@@ -132,6 +137,8 @@ func parseCell(cell string, field any) error {
 	if text, ok := field.(*string); ok {
 		if *text = cell; strings.ContainsRune(cell, utf8.RuneError) {
 			return fmt.Errorf("%q is not UTF-8: save the file as UTF-8", cell)
+		} else if strings.ContainsFunc(cell, unicode.IsControl) {
+			return fmt.Errorf("%q holds a control character", cell)
 		}
 		return nil
 	}

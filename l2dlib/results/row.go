@@ -57,6 +57,11 @@ func Write(path string, rows []Row) error {
 	for _, row := range rows {
 		var record []string
 		for _, column := range row.columns() {
+			if text, ok := column.field.(*string); ok {
+				if err := CheckText(column.name, *text); err != nil {
+					return err
+				}
+			}
 			record = append(record, format(column.field))
 		}
 		records = append(records, record)

@@ -1,0 +1,131 @@
+package analysis
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"l2d/internal/testbed"
+	"l2d/l2dlib"
+	"l2d/l2dlib/chart"
+	"l2d/l2dlib/margin"
+	"l2d/l2dlib/study"
+	"l2d/l2dlib/surrogate"
+)
+
+func ys(t *testing.T, figure chart.Figure, pane int, name string) (values []float64) {
+	t.Helper()
+	_, err := figure.Render("svg")
+	require.NoError(t, err)
+	for _, series := range figure.Panes[pane].(chart.Lines).Series {
+		for _, point := range series.Points {
+			if series.Name == name {
+				values = append(values, point.Y)
+			}
+		}
+	}
+	return values
+}
+
+func TestOnlyTheStandardMarginShrinksWithK(t *testing.T) {
+	figure, err := Margins(0.6, 0.5, 0.2, 100)
+	require.NoError(t, err)
+	standard, free := ys(t, figure, 1, "standard"), ys(t, figure, 1, "redundancy-free")
+	require.InDelta(t, 0.6/101.4, standard[len(standard)-1], 1e-4)
+	require.InDelta(t, 0.7/1.5, free[len(free)-1], 1e-3)
+}
+
+func TestLandscapeHasASecondValleyInTheRedundancyFreeFormOnly(t *testing.T) {
+	figure, err := Landscape(surrogate.CE, margin.Case{P: []float64{0.45, 0.35, 0.2}, A: 0.5, Cost: 0.3})
+	require.NoError(t, err)
+	for pane, name := range []string{"ce", "ce-rf"} {
+		risks, valleys := ys(t, figure, pane, name), 0
+		for i := 1; i+1 < len(risks); i++ {
+			valleys += int(l2dlib.Indicator(risks[i] < min(risks[i-1], risks[i+1])))
+		}
+		require.Equal(t, pane+1, valleys)
+	}
+}
+
+func TestReliabilityTakesCertainAndTiedForecasts(t *testing.T) {
+	bins, calibrationError := Reliability([]Forecast{{0, false}, {1, true}, {1, false}, {0.5, true}})
+	require.Equal(t, []Bin{{1, 0, 0}, {1, 0.5, 1}, {2, 1, 0.5}}, bins)
+	require.InDelta(t, 1.5/4, calibrationError, 1e-12)
+
+	bins, calibrationError = Reliability(nil)
+	require.Empty(t, bins)
+	require.Zero(t, calibrationError)
+}
+
+func TestTemperatureUndoesOverconfidence(t *testing.T) {
+	require.InDelta(t, 2, bestTemperature(func(temperature float64) []Forecast {
+		chance := l2dlib.Sigmoid(2 * math.Log(3) / temperature)
+		return []Forecast{{chance, true}, {chance, true}, {chance, true}, {chance, false}}
+	}), 1e-9)
+	require.InDelta(t, 1, bestTemperature(func(float64) []Forecast { return []Forecast{{1, true}, {0, true}} }), 0)
+}
+
+func TestPolicyFiguresWithTiesAndNothingDeferred(t *testing.T) {
+	run := study.Inspection{Method: "m", ExpertCosts: []float64{0.25}, ClassNames: []string{"a", "b", "c", "d"}}
+	run.Test = testbed.Images(4)
+	run.Test.Labels, run.Test.Answers[0] = []int32{0, 0, 1, 1}, []int32{0, 0, 1, 0}
+	run.Decisions = slices.Repeat([]l2dlib.Decision{{Lean: -1}}, 4)
+
+	curve, err := RiskCoverage(run)
+	require.NoError(t, err)
+	require.Equal(t, []float64{0.5, 0.25 + 0.25}, ys(t, curve, 0, "m"), "tied cases change sides together")
+	gallery, err := Gallery(run)
+	require.NoError(t, err)
+	require.Equal(t, chart.Pictures{Title: "nothing is deferred"}, gallery.Panes[0])
+	require.Len(t, gallery.Panes[1].(chart.Pictures).Pictures, 4)
+
+	run.Decisions[3].Lean = 0
+	handled := WhoHandles(run)
+	require.Equal(t, []chart.Group{{Name: "expert", Values: []float64{0, 0.5, 0, 0}}}, handled.Panes[0].(chart.Bars).Groups)
+	require.Equal(t, []chart.Group{{Name: "classifier", Values: []float64{1, 0, 0, 0}}, {Name: "expert", Values: []float64{1, 0.5, 0, 0}}}, handled.Panes[1].(chart.Bars).Groups)
+	gallery, err = Gallery(run)
+	require.NoError(t, err)
+	require.Equal(t, "b\na", gallery.Panes[0].(chart.Pictures).Pictures[0].Caption)
+	require.NoError(t, gallery.Save(filepath.Join(t.TempDir(), "gallery")))
+}
+
+func TestAnalysesOfTrainedNetworks(t *testing.T) {
+	spec, err := study.Load("synthetic-10")
+	require.NoError(t, err)
+	spec.Methods, spec.Costs, spec.Seeds, spec.Data.TestRows = []string{"ce", "ce-rf"}, []float64{0.3}, []int{1}, 3000
+	options := study.Options{Out: t.TempDir(), Backend: "go"}
+
+	margins, err := TrainedMargins(t.Context(), spec, options)
+	require.NoError(t, err)
+	for _, name := range spec.Methods {
+		require.InEpsilonSlice(t, ys(t, margins, 0, name), ys(t, margins, 1, name), 0.2, "trained margins follow the theory")
+	}
+	require.Less(t, ys(t, margins, 1, "ce")[1], 0.75*ys(t, margins, 1, "ce-rf")[1])
+
+	require.NoError(t, study.Inspect(t.Context(), spec, options, func(run study.Inspection) error {
+		figure, err := Calibration(run)
+		require.NoError(t, err)
+		for _, pane := range figure.Panes {
+			points := pane.(chart.Lines).Series[2].Points
+			require.InDelta(t, points[len(points)-1].X, points[len(points)-1].Y, 0.1)
+		}
+		return nil
+	}))
+
+	spec.Methods = []string{"ce-rf"}
+	efficiency, err := SampleEfficiency(t.Context(), spec, options, []int{20_000, 1000}, nil)
+	require.NoError(t, err)
+	excess := ys(t, efficiency, 0, "ce-rf")
+	require.True(t, excess[0] > excess[1] && excess[1] > 0, excess)
+	require.NoFileExists(t, filepath.Join(options.Out, "results.csv"))
+
+	spec.Data.TrainRows = 1000
+	curves, err := LearningCurves(t.Context(), spec, options, 0.3)
+	require.NoError(t, err)
+	accuracy := ys(t, curves, 0, "ce-rf")
+	require.Len(t, accuracy, spec.Recipe.Epochs)
+	require.Greater(t, accuracy[len(accuracy)-1], accuracy[0])
+}
