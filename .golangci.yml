@@ -2,9 +2,6 @@ version: "2"
 linters:
   enable: [bodyclose, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
-    misspell:
-      locale: UK
-      mode: restricted
     revive:
       rules:
         - name: exported

@@ -57,7 +57,7 @@ func (b *bench) accuracy() {
 // step trains the peer's network on both sides, with SGD. A GPU gets the wide one, and bfloat16.
 func (b *bench) step() {
 	spec, widths := cifar("", 1), []any{32, 64, 192}
-	recipe := nets.Recipe{Epochs: 2, Batch: 256, Groups: 4, Optimiser: "sgd", Rate: 0.01, Flip: true}
+	recipe := nets.Recipe{Epochs: 2, Batch: 256, Groups: 8, Optimiser: "sgd", Rate: 0.01, Flip: true}
 	spec.Data.TrainRows, spec.Data.TestRows = 6000, 1
 	peers := map[string][]any{"float32, batch 256": {"--batch", 256}, "float32, batch 64": {"--batch", 64}}
 	order, target := []string{"float32, batch 256", "float32, batch 64"}, "1x"
@@ -66,7 +66,7 @@ func (b *bench) step() {
 		peers = map[string][]any{"float32": {"--batch", 512}, "bfloat16": {"--batch", 512, "--bf16"}}
 		order, target = []string{"float32", "bfloat16"}, "2x"
 	}
-	recipe.Layers = []string{"whiten"}
+	recipe.Layers = []string{"whiten 12"}
 	for _, width := range widths {
 		recipe.Layers = append(recipe.Layers, fmt.Sprint("pool ", width), fmt.Sprint("conv ", width))
 	}

@@ -58,6 +58,7 @@ func (f studyFlags) load(c console) (study.Spec, study.Options, error) {
 
 type runCommand struct {
 	studyFlags
+	Reuse []string    `placeholder:"RESULTS.csv" sep:"none" help:"Take the runs that this file has under the same key, and do not repeat them."`
 	Shard study.Shard `placeholder:"I/N" help:"Do share I of N of the runs. The last shard to finish writes the results."`
 }
 
@@ -66,7 +67,7 @@ func (r runCommand) Run(c console) error {
 	if err != nil {
 		return err
 	}
-	options.Shard = r.Shard
+	options.Shard, options.Reuse = r.Shard, r.Reuse
 	report, failure := study.Run(c.ctx, spec, options)
 	if len(report.Rows) == 0 {
 		return failure

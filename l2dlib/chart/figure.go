@@ -146,7 +146,7 @@ func (p page) headingHeight() (height vg.Length) {
 
 func (p page) draw(canvas draw.Canvas) {
 	canvas.SetColor(white)
-	canvas.Fill(canvas.Rectangle.Path())
+	canvas.Fill(canvas.Path())
 	canvas = draw.Crop(canvas, gap, -gap, gap, -gap)
 	y := canvas.Max.Y
 	for _, h := range p.headings {

@@ -112,18 +112,19 @@ func (s Series) plotters(styles *palette) (bands, lines []plot.Plotter, err erro
 }
 
 func (l Lines) setAxes(p *plot.Plot, xs []float64) error {
-	if len(xs) <= mostTicks && !slices.ContainsFunc(xs, func(x float64) bool { return len(fmt.Sprint(x)) > 7 }) {
+	switch unwieldy := func(x float64) bool { return len(fmt.Sprint(x)) > 7 }; {
+	case len(xs) <= mostTicks && !slices.ContainsFunc(xs, unwieldy):
 		var ticks plot.ConstantTicks
 		for _, x := range xs {
-			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprintf("%.6g", x)})
+			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprint(x)})
 		}
 		p.X.Tick.Marker = ticks
-	} else if l.LogX {
+	case l.LogX:
 		p.X.Tick.Marker = plot.LogTicks{Prec: -1}
-	} else {
+	default:
 		p.X.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
-	if len(xs) == 1 {
+	if xs[len(xs)-1]-xs[0] < 1e-9 {
 		p.X.Min, p.X.Max = xs[0]-0.1, xs[0]+0.1
 	}
 	if l.LogX {

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"image"
 
 	xdraw "golang.org/x/image/draw"
@@ -27,6 +28,9 @@ const pictureColumns, pictureRows = 5, 3
 const MostPictures = pictureColumns * pictureRows
 
 func (g Pictures) plot(*palette) (*plot.Plot, error) {
+	if len(g.Pictures) > MostPictures {
+		return nil, fmt.Errorf("a pane holds %d pictures, not %d", MostPictures, len(g.Pictures))
+	}
 	p := newPlot(g.Title, "", "")
 	p.HideAxes()
 	p.Add(g)
@@ -38,7 +42,7 @@ func (g Pictures) Plot(canvas draw.Canvas, _ *plot.Plot) {
 	const enlarge = 4 // Viewers blur what they have to enlarge themselves.
 	caption := lettering(7)
 	caption.XAlign, caption.YAlign = draw.XCenter, draw.YTop
-	for i, picture := range g.Pictures[:min(len(g.Pictures), MostPictures)] {
+	for i, picture := range g.Pictures {
 		tile := draw.Tiles{Rows: pictureRows, Cols: pictureColumns}.At(canvas, i%pictureColumns, i/pictureColumns)
 		side := min(tile.Size().X-4, tile.Size().Y-3*caption.Font.Size)
 		corner := vg.Point{X: tile.Center().X - side/2, Y: tile.Max.Y - side}

@@ -56,10 +56,10 @@ func (t *Trainer) newSession(job Job, set *Set) (*session, error) {
 	structure := job.Recipe // Without what a step takes as input.
 	structure.Epochs, structure.Rate, structure.Decay, structure.WarmUp = 0, 0, 0, 0
 	if t.backend.Cores(job.Recipe.Groups) == 1 {
-		s.whole = t.exec(s.stepGraph.wholeStep, "step", job.Name, structure, start.Classes)
+		s.whole = t.exec(s.wholeStep, "step", job.Name, structure, start.Classes)
 		return s, nil
 	}
-	s.group = t.exec(s.stepGraph.groupGradients, "group", job.Name, structure, start.Classes)
+	s.group = t.exec(s.groupGradients, "group", job.Name, structure, start.Classes)
 	for i, rule := range s.rules {
 		s.updates = append(s.updates, t.exec(rule.fromGroups, "update", job.Recipe.Optimiser, start.Parameters[i].Role, filters))
 	}

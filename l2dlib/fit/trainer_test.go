@@ -20,7 +20,7 @@ import (
 
 func imageJob() Job {
 	return Job{Name: "ce-rf", Loss: surrogate.RedundancyFree.Loss(surrogate.CE), Cost: 0.2, Seed: 1, Recipe: nets.Recipe{
-		Layers: []string{"whiten", "pool 8", "residual 8", "pool 16", "mean", "norm"},
+		Layers: []string{"whiten 12", "pool 8", "residual 8", "pool 16", "mean", "norm"},
 		Epochs: 3, Batch: 32, Groups: 2, Optimiser: "muon", Rate: 0.1, Flip: true, Shift: 1,
 	}}
 }

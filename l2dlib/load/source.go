@@ -43,7 +43,7 @@ func (f file) read(r io.Reader, where string) ([]byte, error) {
 	data, hash := make([]byte, f.size+1), sha256.New()
 	n, err := io.ReadFull(io.TeeReader(r, hash), data)
 	switch {
-	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF: //nolint:errorlint // ReadFull returns these bare.
+	case err != nil && err != io.EOF && err != io.ErrUnexpectedEOF:
 		return nil, fmt.Errorf("reading %s: %w", where, err)
 	case int64(n) < f.size:
 		return nil, fmt.Errorf("%s is cut off at %d of %d bytes: get it again", where, n, f.size)

@@ -85,11 +85,9 @@ func New(layers []string, outputs int) (Network, error) {
 func parseLayer(text string) ([]layer, error) {
 	kind, argument, _ := strings.Cut(strings.ToLower(strings.Join(strings.Fields(text), " ")), " ")
 	plain := map[string][]layer{
-		"whiten":   {whiten{size: 2, stride: 1, kept: 12}},
-		"whiten/2": {whiten{size: 4, stride: 2, kept: 16}},
-		"max":      {globalMax{}},
-		"mean":     {globalMean{}},
-		"norm":     {batchNorm{}},
+		"max":  {globalMax{}},
+		"mean": {globalMean{}},
+		"norm": {batchNorm{}},
 	}
 	if layers, ok := plain[kind]; ok && argument == "" {
 		return layers, nil
@@ -97,6 +95,7 @@ func parseLayer(text string) ([]layer, error) {
 	width, err := strconv.Atoi(argument)
 	conv := convolution{size: 3, width: width}
 	sized := map[string][]layer{
+		"whiten":   {whiten{kept: width}},
 		"dense":    {dense{width}, relu{}},
 		"conv":     {conv, batchNorm{}, relu{}},
 		"pool":     {convolution{size: 3, width: width, even: true}, maxPool{}, batchNorm{}, relu{}},
@@ -106,7 +105,7 @@ func parseLayer(text string) ([]layer, error) {
 	if layers, ok := sized[kind]; ok && err == nil && width >= 1 && width <= maxWidth {
 		return layers, nil
 	}
-	return nil, fmt.Errorf("unknown layer %q: use whiten, whiten/2, max, mean, norm, or one of dense, conv, pool, mix, residual with a width up to %d", text, maxWidth)
+	return nil, fmt.Errorf("unknown layer %q: use max, mean, norm, or one of whiten, dense, conv, pool, mix, residual with a width up to %d", text, maxWidth)
 }
 
 // Init returns the parameters that training starts from. They depend on the seed and the training

@@ -22,9 +22,9 @@ func TestBackwardPassesMatchNumericalGradients(t *testing.T) {
 	images := testbed.Images(4)
 	testbed.OnBackends(t, func(t *testing.T, on backend.Backend) {
 		for _, layers := range [][]string{
-			{"whiten", "pool 3", "conv 4", "pool 3", "max"},
+			{"whiten 12", "pool 3", "conv 4", "pool 3", "max"},
 			{"conv 2", "pool 3", "residual 3", "mix 5", "mean", "dense 6", "norm"},
-			{"whiten/2", "conv 3", "mean"},
+			{"whiten 2", "conv 3", "mean"},
 		} {
 			t.Run(strings.Join(layers, ","), func(t *testing.T) { checkGradients(t, on, layers, images.Inputs) })
 		}
@@ -102,7 +102,7 @@ func TestLayersThatDoNotFitAreRefused(t *testing.T) {
 		`unknown layer "dense 0"`: {[]string{"dense 0"}, row},
 		"needs images":            {[]string{"conv 4", "mean"}, row},
 		"max or mean":             {[]string{"conv 4"}, image},
-		"must be the first":       {[]string{"conv 3", "whiten", "mean"}, image},
+		"must be the first":       {[]string{"conv 3", "whiten 12", "mean"}, image},
 		"as wide as its input":    {[]string{"residual 4", "mean"}, image},
 		"too small to pool":       {append(slices.Repeat([]string{"pool 2"}, 6), "mean"), image},
 		"over the limit":          {slices.Repeat([]string{"dense 4096"}, 50), row},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // maxPool keeps the largest of each 2×2 block, in an image with even sides.
@@ -23,8 +24,8 @@ func (maxPool) forward(_ *Pass, x *Node) (*Node, backward) {
 	return y, func(dy *Node) *Node { return backRows(backColumns(dy)) }
 }
 
-// maxOfPairs halves an axis by keeping the larger of each two neighbours. The first of equals
-// gets the gradient.
+// maxOfPairs halves an axis by keeping the larger of each two neighbours. One of equals
+// gets the whole gradient.
 func maxOfPairs(x *Node, axis int) (*Node, backward) {
 	halved := x.Shape().Clone()
 	halved.Dimensions[axis] /= 2
@@ -32,7 +33,9 @@ func maxOfPairs(x *Node, axis int) (*Node, backward) {
 	pairs := Split(Reshape(x, -1, 2*run), 1, 2)
 	return ReshapeWithShape(Max(pairs[0], pairs[1]), halved), func(dy *Node) *Node {
 		dy = Reshape(dy, -1, run)
-		first := Where(GreaterOrEqual(pairs[0], pairs[1]), dy, ScalarZero(dy.Graph(), dy.DType()))
+		// ReLU's gradient is the fastest "dy where positive" that the Go backend has.
+		lead := Sub(pairs[0], pairs[1])
+		first := pullBack(activation.Relu(lead), dy, lead)[0]
 		return ReshapeWithShape(Concatenate([]*Node{first, Sub(dy, first)}, 1), x.Shape())
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -29,18 +28,19 @@ type Recipe struct {
 
 func recipes() map[string]Recipe {
 	return map[string]Recipe{
-		"linear": {Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
-		"mlp":    {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
+		"linear":          {Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
+		"mlp":             {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
+		"mlp-regularised": {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "muon", Rate: 0.1, Decay: 5},
 		"quick": {
-			Layers: []string{"whiten", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
-			Epochs: 3, Batch: 256, Groups: 4, Optimiser: "muon", Rate: 0.08, Flip: true,
+			Layers: []string{"whiten 8", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
+			Epochs: 3, Batch: 256, Groups: 8, Optimiser: "muon", Rate: 0.08, Flip: true,
 		},
 		"thorough": {
-			Layers: []string{"whiten", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
-			Epochs: 6, Batch: 256, Groups: 4, Optimiser: "muon", Rate: 0.08, Flip: true,
+			Layers: []string{"whiten 8", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
+			Epochs: 6, Batch: 256, Groups: 8, Optimiser: "muon", Rate: 0.08, Flip: true,
 		},
 		"long": {
-			Layers: []string{"whiten", "pool 128", "residual 128", "pool 256", "residual 256", "pool 512", "residual 512", "mean", "norm"},
+			Layers: []string{"whiten 12", "pool 128", "residual 128", "pool 256", "residual 256", "pool 512", "residual 512", "mean", "norm"},
 			Epochs: 40, Batch: 512, Groups: 1, Optimiser: "muon", Rate: 0.06, Decay: 20, WarmUp: 0.02, Flip: true, Shift: 4,
 		},
 	}
@@ -56,16 +56,15 @@ func Named(name string) (Recipe, error) {
 	return recipe, nil
 }
 
-// Regularised returns the recipe as the method auto trains it. A network of dense layers gets Muon
-// and weight decay; one with convolutions is left as it is.
+// Regularised returns the recipe as the method auto trains it. A network of dense layers gets the optimiser
+// of mlp-regularised; one with convolutions is left as it is.
 func (r Recipe) Regularised() Recipe {
 	if network, err := New(r.Layers, 1); err == nil && !slices.ContainsFunc(network.layers, convolutional) {
-		r.Optimiser, r.Rate, r.Decay = "muon", 0.1, AutoDecay
+		regularised := recipes()["mlp-regularised"]
+		r.Optimiser, r.Rate, r.Decay = regularised.Optimiser, regularised.Rate, regularised.Decay
 	}
 	return r
 }
-
-var AutoDecay = func() (d float64) { d = 12; fmt.Sscan(os.Getenv("AD"), &d); return }()
 
 // convolutional holds for the layers that every network for images ends with.
 func convolutional(l layer) bool {

@@ -2,6 +2,7 @@ package nets
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -51,26 +52,29 @@ func (standardise) forward(pass *Pass, x *Node) (*Node, backward) {
 
 func noGradient(*Node) *Node { return nil }
 
-// whiten is a frozen convolution onto the main directions of the training images' patches, each
+// whiten is a frozen convolution onto the main directions of the training images' 2×2 patches, each
 // scaled to unit variance, and onto their negatives, followed by a ReLU. It must come first.
-type whiten struct{ size, stride, kept int }
+type whiten struct{ kept int }
 
-func (l whiten) padding() int { return (l.size - 1) / 2 }
+const patchSide = 2
 
 func (l whiten) init(in start) ([]Array, []int, error) {
-	if in.inputs.Pixels == nil || !in.first || len(in.shape) != 3 || min(in.shape[0], in.shape[1]) < l.size {
+	if in.inputs.Pixels == nil || !in.first || len(in.shape) != 3 || min(in.shape[0], in.shape[1]) < patchSide {
 		return nil, nil, errors.New("whiten must be the first layer, on images")
 	}
 	var eigen mat.EigenSym
-	if !eigen.Factorize(patchMoments(in.inputs, l.size), true) {
+	if !eigen.Factorize(patchMoments(in.inputs, patchSide), true) {
 		return nil, nil, errors.New("the images' patches cannot be whitened")
 	}
 	var directions mat.Dense
 	eigen.VectorsTo(&directions)
 	variances := eigen.Values(nil) // Ascending.
 
-	kept := min(l.kept, len(variances))
-	filter := filled(Fixed, 0, l.size, l.size, in.shape[2], 2*kept)
+	kept := l.kept
+	if kept > len(variances) {
+		return nil, nil, fmt.Errorf("whiten can keep at most the %d directions that a patch has", len(variances))
+	}
+	filter := filled(Fixed, 0, patchSide, patchSide, in.shape[2], 2*kept)
 	for unit := range kept {
 		const floor = 5e-4 // Keeps directions that hold only noise from being blown up.
 		direction := len(variances) - 1 - unit
@@ -79,8 +83,7 @@ func (l whiten) init(in start) ([]Array, []int, error) {
 			filter.Values[tap*2*kept+unit], filter.Values[tap*2*kept+kept+unit] = weight, -weight
 		}
 	}
-	side := func(axis int) int { return (in.shape[axis]+2*l.padding()-l.size)/l.stride + 1 }
-	return []Array{filter}, []int{side(0), side(1), 2 * kept}, nil
+	return []Array{filter}, []int{in.shape[0] - 1, in.shape[1] - 1, 2 * kept}, nil
 }
 
 // patchMoments returns the second moments of the square patches that tile the first images.
@@ -105,8 +108,7 @@ func patchMoments(inputs l2dlib.Inputs, size int) *mat.SymDense {
 	return &moments
 }
 
-func (l whiten) forward(pass *Pass, x *Node) (*Node, backward) {
-	pad := [2]int{l.padding(), l.padding()}
-	y := Convolve(x, pass.Parameters[pass.take()]).Strides(l.stride).PaddingPerDim([][2]int{pad, pad}).Done()
+func (whiten) forward(pass *Pass, x *Node) (*Node, backward) {
+	y := Convolve(x, pass.Parameters[pass.take()]).NoPadding().Done()
 	return activation.Relu(pass.reduced(y)), noGradient
 }

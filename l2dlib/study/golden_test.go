@@ -28,7 +28,8 @@ func TestNumbersChangeOnlyWithTheKey(t *testing.T) {
 	for _, m := range method.All() {
 		spec.Methods = append(spec.Methods, m.Name)
 	}
-	rows := append(mustRun(t, spec, inTemp(t)).Rows, convolutionalRow(t))
+	rows := mustRun(t, spec, inTemp(t)).Rows
+	rows = append(rows, convolutionalRow(t))
 	golden, err := results.Read(path)
 	if !*update {
 		require.NoError(t, err)

@@ -27,6 +27,8 @@ type Options struct {
 	Shard              Shard
 	// Fresh trains everything again, and replaces what the store had.
 	Fresh bool
+	// Reuse names results files. A run that one of them has, under the same key, is not done again.
+	Reuse []string
 	// Custom are your own methods. They run along with the study's, whether or not it lists them.
 	Custom []method.Method
 	// Log receives notices and progress. Nil is silent.
@@ -64,6 +66,9 @@ func Run(ctx context.Context, spec Spec, options Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if err := r.adopt(options.Reuse, runs); err != nil {
+		return Report{}, err
+	}
 	pending, err := r.pending(options.Shard.take(families(runs)))
 	if err != nil {
 		return Report{}, err
@@ -77,6 +82,34 @@ func Run(ctx context.Context, spec Spec, options Options) (Report, error) {
 		err = results.Write(filepath.Join(r.dir, "results.csv"), report.Rows)
 	}
 	return report, cmp.Or(err, r.failure(runs))
+}
+
+// adopt copies the study's runs from results files into the store, where it lacks them.
+func (r *runner) adopt(paths []string, runs []run) error {
+	recorded := map[string]results.Row{}
+	for _, path := range paths {
+		rows, err := results.Read(path)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			recorded[row.Key] = row
+		}
+	}
+	for _, each := range runs {
+		row, ok := recorded[each.key]
+		if !ok || r.fresh {
+			continue
+		}
+		_, stored, err := r.store.run(each.key)
+		if err == nil && !stored {
+			err = r.store.putRun(row)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pending drops the runs that the store has, and then the families left empty.

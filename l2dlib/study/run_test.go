@@ -88,6 +88,19 @@ func TestNetworksAreSharedAndNeverTrainedTwice(t *testing.T) {
 	require.Equal(t, untimed(more.Rows), untimed(fresh.Rows))
 }
 
+func TestRecordedRunsAreNotRepeatedOnANewMachine(t *testing.T) {
+	spec, old, options := small(t), inTemp(t), inTemp(t)
+	spec.Seeds = []int{1}
+	recorded := mustRun(t, spec, old)
+	spec.Seeds, options.Reuse = []int{1, 2}, []string{filepath.Join(old.Out, "results.csv")}
+	report := mustRun(t, spec, options)
+	require.Equal(t, 3, report.Trained)
+	require.InDelta(t, recorded.Rows[1].Seconds, report.Rows[1].Seconds, 0)
+
+	spec.Seeds, spec.Recipe.Epochs = []int{1}, 1
+	require.Equal(t, 3, mustRun(t, spec, options).Trained, "another recipe has other keys")
+}
+
 func TestAllThatDecidesARunIsInItsKey(t *testing.T) {
 	key := func(change func(*planner)) string {
 		p := planner{spec: small(t), on: testbed.Open(t, backend.Go), fingerprints: map[lossPlace]string{}}

@@ -203,7 +203,7 @@ func TestMissingAnswersLeaveTheLossUnbiasedAndNonNegative(t *testing.T) {
 
 func TestFingerprintFollowsTheLossNotItsName(t *testing.T) {
 	on := testbed.Open(t, backend.Go)
-	print := func(loss surrogate.Loss) string {
+	of := func(loss surrogate.Loss) string {
 		fingerprint, err := loss.Fingerprint(on.Engine, 10, 1)
 		require.NoError(t, err)
 		return fingerprint
@@ -211,7 +211,7 @@ func TestFingerprintFollowsTheLossNotItsName(t *testing.T) {
 	rewritten := func(b surrogate.Batch) *graph.Node {
 		return graph.Add(surrogate.ExpertModel(b), surrogate.Classifier(b))
 	}
-	require.Equal(t, print(surrogate.Decoupled), print(rewritten))
+	require.Equal(t, of(surrogate.Decoupled), of(rewritten))
 
 	seen := map[string]bool{}
 	for _, loss := range []surrogate.Loss{
@@ -221,8 +221,8 @@ func TestFingerprintFollowsTheLossNotItsName(t *testing.T) {
 			return graph.Add(surrogate.Classifier(b), graph.StopGradient(surrogate.ExpertModel(b)))
 		},
 	} {
-		require.False(t, seen[print(loss)])
-		seen[print(loss)] = true
+		require.False(t, seen[of(loss)])
+		seen[of(loss)] = true
 	}
 	_, err := surrogate.Loss(func(b surrogate.Batch) *graph.Node { return b.Scores }).Fingerprint(on.Engine, 10, 1)
 	require.ErrorContains(t, err, "one value for each")
