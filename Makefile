@@ -4,6 +4,7 @@ export GOEXPERIMENT := simd
 
 TOOLS := $(CURDIR)/.tools
 PYTHON := python3
+JUPYTER := .tools/jupyter/installed .tools/gonb .tools/goimports
 
 # bin/l2d finds a plugin beside itself. Tests and notebooks are other programs, so they are told.
 ifeq ($(shell uname -sm),Linux x86_64)
@@ -11,7 +12,7 @@ XLA_PLUGIN := bin/pjrt_c_api_cpu_plugin.so
 WITH_XLA := PJRT_PLUGIN_LIBRARY_PATH="$(CURDIR)/bin"
 endif
 
-.PHONY: build run test lint xla bench bench-gpu figures notebooks
+.PHONY: build run test lint xla bench bench-gpu figures notebooks lab
 .DELETE_ON_ERROR:
 
 build:
@@ -46,11 +47,11 @@ xla: build
 	bin/l2d install-xla cpu
 endif
 
-figures: build
-	for results in data/results/*.csv; do bin/l2d plot "$$results" --out figures || exit; done
+figures:
+	go run ./internal/publish
 
-# BENCH takes the benchmark's flags, as in: make bench BENCH="step heads --data ~/cifar"
-bench: build .tools/bench/installed
+# BENCH takes the benchmark's parts and flags, as in: make bench BENCH="step heads"
+bench: build .tools/bench/installed $(JUPYTER)
 	go run ./bench --python .tools/bench/bin/python $(BENCH)
 
 bench-gpu: build .tools/bench/installed
@@ -60,8 +61,11 @@ bench-gpu: build .tools/bench/installed
 
 # Runs each notebook from top to bottom. NOTEBOOKS_OUT=notebooks refreshes the committed outputs.
 NOTEBOOKS_OUT := out/notebooks
-notebooks: .tools/jupyter/installed .tools/gonb .tools/goimports xla
+notebooks: $(JUPYTER) xla
 	$(WITH_XLA) tools/jupyter nbconvert --to notebook --execute --output-dir "$(NOTEBOOKS_OUT)" notebooks/*.ipynb
+
+lab: $(JUPYTER) xla
+	$(WITH_XLA) tools/jupyter lab notebooks
 
 .tools/%/installed: tools/requirements-%.txt
 	$(PYTHON) -m venv .tools/$*

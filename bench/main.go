@@ -13,7 +13,7 @@ import (
 )
 
 type bench struct {
-	Parts   []string `arg:"" optional:"" enum:"accuracy,step,heads,synthetic,again,memory,scaling,long" default:"step,heads,synthetic,again,scaling,memory,accuracy" help:"What to time: ${enum}."`
+	Parts   []string `arg:"" optional:"" enum:"accuracy,step,heads,synthetic,again,memory,scaling,notebook,long" default:"step,heads,synthetic,again,scaling,notebook,memory,accuracy" help:"What to time: ${enum}."`
 	Python  string   `required:"" help:"A Python with PyTorch."`
 	Data    string   `help:"As for l2d run."`
 	Backend string   `default:"go" help:"As for l2d run."`
@@ -65,7 +65,7 @@ func (b *bench) run() (err error) {
 	for _, part := range b.Parts {
 		map[string]func(){
 			"accuracy": b.accuracy, "step": b.step, "heads": b.heads, "synthetic": b.synthetic,
-			"again": b.again, "memory": b.memory, "scaling": b.scaling, "long": b.long,
+			"again": b.again, "memory": b.memory, "scaling": b.scaling, "notebook": b.notebook, "long": b.long,
 		}[part]()
 	}
 	return nil

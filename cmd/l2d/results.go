@@ -28,8 +28,8 @@ func (p plotCommand) Run(c console) error {
 }
 
 type tableFlags struct {
-	Against  string `placeholder:"METHOD" help:"Rank the methods by their risk above this one's, paired by seed."`
-	Markdown bool   `help:"Print Markdown."`
+	Against string `placeholder:"METHOD" help:"Rank the methods by their risk above this one's, paired by seed."`
+	Format  string `enum:"text,markdown,latex" default:"text" help:"One of ${enum}."`
 }
 
 func (f tableFlags) print(c console, rows []results.Row) (err error) {
@@ -40,11 +40,8 @@ func (f tableFlags) print(c console, rows []results.Row) (err error) {
 				return err
 			}
 		}
-		text := table.String()
-		if f.Markdown {
-			text = table.Markdown()
-		}
-		if _, err := fmt.Fprintln(c.out, text); err != nil {
+		format := map[string]func() string{"text": table.String, "markdown": table.Markdown, "latex": table.LaTeX}[f.Format]
+		if _, err := fmt.Fprintln(c.out, format()); err != nil {
 			return err
 		}
 	}

@@ -24,7 +24,7 @@ type studyFlags struct {
 	Methods   []string `placeholder:"NAME" help:"Methods to use in place of the study's."`
 	Costs     numbers  `placeholder:"C,..." help:"Costs in [0, 1]: the price of a deferral over the price of an error."`
 	Seeds     []int    `placeholder:"N" help:"Seeds to use in place of the study's."`
-	Recipe    string   `placeholder:"NAME" help:"Network and training: quick, thorough or long for images; mlp or linear for features."`
+	Recipe    string   `placeholder:"NAME" help:"Network and training: quick, thorough or long for images; mlp, mlp-regularised or linear for features."`
 	Epochs    *int     `placeholder:"N" help:"Epochs, in place of the recipe's."`
 	Fresh     bool     `help:"Train again, whatever the store holds."`
 }
@@ -72,7 +72,7 @@ func (r runCommand) Run(c console) error {
 	if len(report.Rows) == 0 {
 		return failure
 	}
-	if err := cmp.Or(tableFlags{}.print(c, report.Rows), chart.SaveResults(report.Rows, report.Dir)); err != nil {
+	if err := cmp.Or(tableFlags{Format: "text"}.print(c, report.Rows), chart.SaveResults(report.Rows, report.Dir)); err != nil {
 		return cmp.Or(failure, err)
 	}
 	fmt.Fprintf(c.log, "Wrote results.csv and the figures to %s.\n", report.Dir)

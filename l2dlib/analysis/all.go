@@ -29,18 +29,27 @@ func (f *folder) save(name string, draw func() (chart.Figure, error)) {
 	}
 }
 
-// SaveTheory writes the figures that need no training to a folder, and returns the table of the
-// consistency check on so many random cases.
-func SaveTheory(dir string, classes, cases int) (table results.Table, err error) {
-	f := folder{dir: dir}
+// Theory returns the figures that need no training, by name, for one small example.
+func Theory() (map[string]chart.Figure, error) {
 	example := margin.Case{P: []float64{0.45, 0.35, 0.2}, A: 0.5, Cost: 0.3}
+	targets, err1 := Targets(example)
+	margins, err2 := Margins(0.7, 0.5, 0.2, 100)
+	landscape, err3 := Landscape(surrogate.CE, example)
+	return map[string]chart.Figure{"targets": targets, "margins": margins, "landscape": landscape}, cmp.Or(err1, err2, err3)
+}
+
+// SaveTheory writes the Theory figures and the consistency check's to a folder, and returns the
+// table of that check on so many random cases.
+func SaveTheory(dir string, classes, cases int) (table results.Table, err error) {
+	figures, err := Theory()
+	f := folder{dir, err}
 	f.save("consistency", func() (figure chart.Figure, err error) {
 		table, figure, err = Consistency([]surrogate.Base{surrogate.CE, surrogate.OvA, surrogate.ASM}, classes, cases, 1)
 		return figure, err
 	})
-	f.save("targets", func() (chart.Figure, error) { return Targets(example) })
-	f.save("margins", func() (chart.Figure, error) { return Margins(0.6, 0.5, 0.2, 100) })
-	f.save("landscape", func() (chart.Figure, error) { return Landscape(surrogate.CE, example) })
+	for name, figure := range figures {
+		f.save(name, func() (chart.Figure, error) { return figure, nil })
+	}
 	return table, f.err
 }
 

@@ -34,8 +34,8 @@ func TestOnlyTheStandardMarginShrinksWithK(t *testing.T) {
 	figure, err := Margins(0.6, 0.5, 0.2, 100)
 	require.NoError(t, err)
 	standard, free := ys(t, figure, 1, "standard"), ys(t, figure, 1, "redundancy-free")
-	require.InDelta(t, 0.6/101.4, standard[len(standard)-1], 1e-4)
-	require.InDelta(t, 0.7/1.5, free[len(free)-1], 1e-3)
+	require.InDelta(t, 0.2/101.4, standard[len(standard)-1], 1e-4)
+	require.InDelta(t, 0.3/1.5, free[len(free)-1], 1e-3)
 }
 
 func TestLandscapeHasASecondValleyInTheRedundancyFreeFormOnly(t *testing.T) {

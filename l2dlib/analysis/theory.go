@@ -35,13 +35,14 @@ func Targets(c margin.Case) (chart.Figure, error) {
 }
 
 // Margins draws each form's margin against c, at the given number of classes, and against K, at
-// the given cost. The likeliest class has probability top, and the others share the rest evenly.
+// the given cost. The likeliest class has probability top and the runner-up has the rest, so that
+// only the form changes the gap between them.
 func Margins(top, a, cost float64, classes int) (chart.Figure, error) {
 	if !(top >= 0.5 && top <= 1) || classes < 2 || classes > 10_000 {
 		return chart.Figure{}, fmt.Errorf("margins take a top probability from 0.5 to 1 and 2 to 10000 classes, not %v and %d", top, classes)
 	}
 	peaked := func(classes int, cost float64) margin.Case {
-		return margin.Case{P: append([]float64{top}, slices.Repeat([]float64{(1 - top) / float64(classes-1)}, classes-1)...), A: a, Cost: cost}
+		return margin.Case{P: append([]float64{top, 1 - top}, make([]float64, classes-2)...), A: a, Cost: cost}
 	}
 	byCost, err := marginPane(floats.Span(make([]float64, 41), 0, 1), func(c float64) margin.Case { return peaked(classes, c) })
 	if err != nil {
@@ -50,7 +51,7 @@ func Margins(top, a, cost float64, classes int) (chart.Figure, error) {
 	byClasses, err := marginPane([]float64{2, 5, 10, 30, 100, 300, 1000}, func(k float64) margin.Case { return peaked(int(k), cost) })
 	byCost.Title, byCost.X = fmt.Sprintf("K = %d", classes), chart.CostAxis
 	byClasses.Title, byClasses.X, byClasses.LogX = fmt.Sprintf("c = %v", cost), "number of classes, K", true
-	return chart.Figure{Title: "Probability margins", Note: fmt.Sprintf("max p = %v, a = %v", top, a), Panes: []chart.Pane{byCost, byClasses}}, err
+	return chart.Figure{Title: "Probability margins", Note: fmt.Sprintf("the two likeliest classes have p = %.3g and %.3g; a = %v", top, 1-top, a), Panes: []chart.Pane{byCost, byClasses}}, err
 }
 
 func marginPane(xs []float64, at func(x float64) margin.Case) (chart.Lines, error) {

@@ -135,7 +135,7 @@ func SampleEfficiency(ctx context.Context, spec study.Spec, options study.Option
 			}
 			for _, panel := range results.Panels(report.Rows) {
 				for _, method := range slices.DeleteFunc(panel.Methods, func(name string) bool { return name == "bayes" }) {
-					excess := panel.Difference(results.Risk, method, "bayes", panel.Costs...)
+					excess := panel.Excess(method, "bayes")
 					pane.Add(method, chart.Point{X: float64(value), Y: excess.Mean, Margin: excess.Margin})
 				}
 			}

@@ -2,6 +2,7 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -58,18 +59,19 @@ func choose(simd bool, open func(string) (Backend, error)) (Backend, error) {
 	if simd {
 		order = order[:1]
 	}
-	var notices []string
-	for _, name := range append(order, Go) {
+	var passedOver string
+	for _, name := range order {
 		chosen, err := open(name)
-		if err == nil || name == Go {
-			chosen.Notice = strings.TrimSpace(strings.Join(append(notices, chosen.Notice), " "))
-			return chosen, err
-		}
-		if !isMissing(err) {
-			notices = append(notices, err.Error()+".")
+		if err == nil {
+			chosen.Notice = strings.TrimSpace(passedOver)
+			return chosen, nil
+		} else if !errors.Is(err, errMissing) {
+			passedOver += strings.Join(strings.Fields(err.Error()), " ") + ". "
 		}
 	}
-	panic("unreachable")
+	chosen, err := open(Go)
+	chosen.Notice = strings.TrimSpace(passedOver + chosen.Notice)
+	return chosen, err
 }
 
 // Cores returns how many tasks a batch of so many groups is run as.

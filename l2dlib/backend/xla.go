@@ -13,11 +13,11 @@ import (
 	"github.com/gomlx/go-xla/compute/xla"
 	"github.com/gomlx/go-xla/installer"
 	"github.com/gomlx/go-xla/pjrt"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
 )
 
 var errMissing = errors.New("no working PJRT plugin for it is installed")
-
-func isMissing(err error) bool { return errors.Is(err, errMissing) }
 
 var openXLACPU = sync.OnceValues(func() (Backend, error) {
 	opened, err := openXLA("cpu")
@@ -51,6 +51,10 @@ func openXLA(plugin string) (Backend, error) {
 		found = plugin
 	}
 	engine, err := xla.New(found)
+	if err == nil {
+		// A CUDA plugin can load and yet lack the libraries that a convolution needs.
+		_, err = graph.CallOnce(engine, func(x *graph.Node) *graph.Node { return graph.Convolve(x, x).Done() }, tensors.FromScalarAndDimensions[float32](1, 2, 2, 2, 2))
+	}
 	if err != nil {
 		return Backend{}, fmt.Errorf("backend %s is installed but did not start: %w", name, err)
 	}

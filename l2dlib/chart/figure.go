@@ -36,7 +36,7 @@ type Figure struct {
 	Title   string
 	Note    string // Under the title, in smaller type.
 	Panes   []Pane
-	Columns int // Of panes; 0 means up to two.
+	Columns int // Of panes; 0 means up to two, and 1 makes each twice as wide.
 }
 
 // Pane is one set of axes in a figure.
@@ -130,6 +130,8 @@ func (f Figure) layOut() (page, error) {
 	p.width, p.height = paneWidth*vg.Length(columns), paneHeight*vg.Length(len(p.plots))
 	if len(f.Panes) == 1 {
 		p.width, p.height = 1.4*p.width, 1.2*p.height
+	} else if columns == 1 {
+		p.width *= 2
 	}
 	p.legend = newLegend(styles.used, p.width-2*gap)
 	p.headings = append(wrap(f.Title, lettering(12), p.width-2*gap), wrap(f.Note, lettering(9), p.width-2*gap)...)

@@ -106,7 +106,7 @@ func All() []Method {
 		posthocThreshold("picce", picce("picce", ce), EqualCosts),
 		posthocThreshold("picce-ova", picce("picce-ova", ova), EqualCosts),
 		confidence(), compareConfidence(), posthocRejector(), twoStage(), triage(), realizable(), mixture(),
-		auto(), never(), always(), bayes(),
+		auto(), posthocCalibrated(), never(), always(), bayes(),
 	})
 }
 

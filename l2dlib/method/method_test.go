@@ -119,7 +119,7 @@ func TestGivenIdealScoresConsistentMethodsRouteAsBayesDoes(t *testing.T) {
 	w := oneExpert()
 	for _, name := range []string{
 		"bayes", "posthoc-threshold", "posthoc-threshold-ova", "posthoc-threshold-asm", "posthoc-rejector", "two-stage",
-		"decoupled", "compare-confidence", "picce", "picce-ova", "realizable", "triage", "auto",
+		"decoupled", "compare-confidence", "picce", "picce-ova", "realizable", "triage", "auto", "posthoc-calibrated",
 	} {
 		for cost, want := range map[float64][]int{0.05: {0, 0, 0, -1}, 0.15: {0, 0, -1, -1}, 0.3: {0, -1, -1, -1}, 0.4: {-1, -1, -1, -1}, 1: {-1, -1, -1, -1}} {
 			if name == "triage" && cost == 0.15 {

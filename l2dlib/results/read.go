@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"l2d/internal/files"
 	"l2d/l2dlib"
@@ -37,7 +40,7 @@ func parse(text string) ([]Row, error) {
 	}
 	var rows []Row
 	places := columnPlaces(header)
-	lineOf := map[Row]int{}
+	lineOf, spelt := map[Row]int{}, Spellings{}
 	for {
 		record, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -51,7 +54,7 @@ func parse(text string) ([]Row, error) {
 		}
 		line, _ := reader.FieldPos(0)
 		row, err := parseRow(record, places, len(header))
-		if err != nil {
+		if err = cmp.Or(err, spelt.Add("study", row.Study), spelt.Add("recipe", row.Recipe), spelt.Add("method", row.Method)); err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
 		run := Row{Study: row.Study, Recipe: row.Recipe, Method: row.Method, Cost: row.Cost, Seed: row.Seed}
@@ -64,6 +67,20 @@ func parse(text string) ([]Row, error) {
 		return nil, errors.New("there is a header but no run")
 	}
 	return rows, nil
+}
+
+// Spellings catches a name typed in two ways, which would split one method's runs in two.
+type Spellings map[[2]string]string
+
+// Add returns an error if the name differs from an earlier one of its kind only in case, Unicode
+// form or a full stop.
+func (s Spellings) Add(kind, name string) error {
+	folded := [2]string{kind, strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")}
+	if earlier, found := s[folded]; found && earlier != name {
+		return fmt.Errorf("%s %+q looks like %+q: spell them the same, or further apart", kind, name, earlier)
+	}
+	s[folded] = name
+	return nil
 }
 
 // findHeader returns a reader just past the header, and the header.

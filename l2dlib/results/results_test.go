@@ -72,6 +72,7 @@ func TestBadFilesAreRefusedByLine(t *testing.T) {
 		{"0.55", "0,55", "line 2: it has 9 columns, and the header 8"},
 		{"0.7,0.35", ",0.35", "line 3: risk is empty"},
 		{",3,", ",2,", "lines 3 and 4 are the same run"},
+		{"ce,0.1,3", "CE,0.1,3", `line 4: method "CE" looks like "ce"`},
 		{",3,", ",2.5,", "not a whole number"},
 		{"0.6,0.7,0.5\n", "0.6", "line 6: it is cut off"},
 		{",coverage", "", "its header lacks coverage"},
@@ -108,6 +109,8 @@ func TestTextStaysText(t *testing.T) {
 	require.NotContains(t, table.HTML(), "<b>")
 	require.Contains(t, table.Markdown(), `| a\|b |`)
 	require.Contains(t, table.Markdown(), `&lt;script>\*x\*`)
+
+	require.Contains(t, Table{Caption: `95% \input{x}`}.LaTeX(), `\caption{95\% \textbackslash{}input\{x\}}`)
 
 	_, err := readText(t, strings.Replace(clean, "s,ce", "s,\x1b[2J", 1))
 	require.ErrorContains(t, err, "control character")

@@ -3,18 +3,9 @@ package results
 import (
 	"cmp"
 	"fmt"
-	"html"
 	"slices"
 	"strings"
-	"text/tabwriter"
 )
-
-// Table is text in rows and columns, ready to print.
-type Table struct {
-	Caption string
-	Header  []string
-	Rows    [][]string
-}
 
 // Format writes the estimate to three decimals, with its margin if it has one.
 func (e Estimate) Format() string {
@@ -73,68 +64,51 @@ func (p Panel) Table() Table {
 	return table
 }
 
+// ByCost gives one measure, with a row for each method and a column for each cost.
+func (p Panel) ByCost(measure Measure) Table {
+	return p.byCost(measure.Name, p.Methods, func(method string, cost float64) Estimate { return p.Estimate(measure, method, cost) })
+}
+
+func (p Panel) byCost(what string, methods []string, estimate func(method string, cost float64) Estimate) Table {
+	table := Table{Caption: fmt.Sprintf("%s: %s; %s", p.Title, what, p.Basis()), Header: []string{"method"}}
+	for _, cost := range p.Costs {
+		table.Header = append(table.Header, fmt.Sprintf("c = %v", cost))
+	}
+	for _, method := range methods {
+		row := []string{method}
+		for _, cost := range p.Costs {
+			row = append(row, estimate(method, cost).Format())
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}
+
+// Excess returns a method's risk above a reference method's, paired by seed and averaged over the costs.
+func (p Panel) Excess(method, reference string) Estimate {
+	return p.Difference(Risk, method, reference, p.Costs...)
+}
+
+// Ranked returns the methods other than the reference, from the lowest Excess to the highest.
+func (p Panel) Ranked(reference string) []string {
+	methods := slices.DeleteFunc(slices.Clone(p.Methods), func(method string) bool { return method == reference })
+	// Negating puts NaN, a method that lacks a cost, last.
+	slices.SortStableFunc(methods, func(a, b string) int { return cmp.Compare(-p.Excess(b, reference).Mean, -p.Excess(a, reference).Mean) })
+	return methods
+}
+
 // Against ranks the methods by their risk above a reference method's, paired by seed, with a
 // column for each cost and one for the mean over costs.
 func (p Panel) Against(reference string) (Table, error) {
 	if !slices.Contains(p.Methods, reference) {
 		return Table{}, fmt.Errorf("%s has no run of %q to compare with: it has %s", p.Study, reference, strings.Join(p.Methods, ", "))
 	}
-	table := Table{Caption: fmt.Sprintf("%s: risk above %s, paired by seed; %s", p.Title, reference, p.Basis()), Header: []string{"method"}}
-	for _, cost := range p.Costs {
-		table.Header = append(table.Header, fmt.Sprintf("c = %v", cost))
-	}
+	table := p.byCost("risk above "+reference+", paired by seed", p.Ranked(reference), func(method string, cost float64) Estimate {
+		return p.Difference(Risk, method, reference, cost)
+	})
 	table.Header = append(table.Header, "mean")
-	overall := func(method string) Estimate { return p.Difference(Risk, method, reference, p.Costs...) }
-	for _, method := range slices.SortedStableFunc(slices.Values(p.Methods), func(a, b string) int {
-		return cmp.Compare(-overall(b).Mean, -overall(a).Mean) // Negated so that NaN, a method that lacks a cost, comes last.
-	}) {
-		row := []string{method}
-		for _, cost := range p.Costs {
-			row = append(row, p.Difference(Risk, method, reference, cost).Format())
-		}
-		if method != reference {
-			table.Rows = append(table.Rows, append(row, overall(method).Format()))
-		}
+	for i, row := range table.Rows {
+		table.Rows[i] = append(row, p.Excess(row[0], reference).Format())
 	}
 	return table, nil
-}
-
-// String returns the table with aligned columns, for a terminal.
-func (t Table) String() string {
-	var text strings.Builder
-	fmt.Fprintln(&text, t.Caption)
-	aligned := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	for _, row := range append([][]string{t.Header}, t.Rows...) {
-		fmt.Fprintln(aligned, strings.Join(row, "\t"))
-	}
-	_ = aligned.Flush() // A strings.Builder never fails.
-	return text.String()
-}
-
-// Markdown returns the table with its text escaped.
-func (t Table) Markdown() string {
-	marks := strings.NewReplacer(`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`, "$", `\$`, "<", "&lt;", "&", "&amp;")
-	line := func(cells []string) string { return "| " + joinEscaped(cells, marks.Replace, " | ") + " |\n" }
-	text := marks.Replace(t.Caption) + "\n\n" + line(t.Header) + strings.Repeat("|---", len(t.Header)) + "|\n"
-	for _, row := range t.Rows {
-		text += line(row)
-	}
-	return text
-}
-
-// HTML returns the table with its text escaped.
-func (t Table) HTML() string {
-	text := "<table><caption>" + html.EscapeString(t.Caption) + "</caption>\n<tr><th>" + joinEscaped(t.Header, html.EscapeString, "</th><th>") + "</th></tr>\n"
-	for _, row := range t.Rows {
-		text += "<tr><td>" + joinEscaped(row, html.EscapeString, "</td><td>") + "</td></tr>\n"
-	}
-	return text + "</table>"
-}
-
-func joinEscaped(cells []string, escape func(string) string, separator string) string {
-	escaped := make([]string, len(cells))
-	for i, cell := range cells {
-		escaped[i] = escape(cell)
-	}
-	return strings.Join(escaped, separator)
 }

@@ -28,10 +28,11 @@ func (s Spec) check(custom []method.Method) ([]method.Method, error) {
 		return nil, err
 	}
 	var methods []method.Method
+	spelt := results.Spellings{}
 	for _, name := range s.Methods {
 		m, err := method.Named(name, custom...)
 		if err == nil {
-			err = s.checkServes(m)
+			err = cmp.Or(s.checkServes(m), spelt.Add("method", name))
 		}
 		if err != nil {
 			return nil, err
