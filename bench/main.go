@@ -13,12 +13,12 @@ import (
 )
 
 type bench struct {
-	Parts   []string `arg:"" optional:"" enum:"accuracy,step,heads,synthetic,again,memory,scaling,notebook,long" default:"step,heads,synthetic,again,scaling,notebook,memory,accuracy" help:"What to time: ${enum}."`
+	Parts   []string `arg:"" optional:"" enum:"quick,thorough,step,heads,synthetic,again,memory,scaling,notebook,long" help:"What to time: ${enum}. Default: all but long."`
 	Python  string   `required:"" help:"A Python with PyTorch."`
 	Data    string   `help:"As for l2d run."`
 	Backend string   `default:"go" help:"As for l2d run."`
 	Repeats int      `default:"3" help:"Times to repeat the short parts; the median counts."`
-	Seeds   []int    `default:"1" help:"Seeds of the accuracy part; the mean counts."`
+	Seeds   []int    `default:"1" help:"Seeds of quick and thorough; the mean counts."`
 
 	scratch string
 	table   results.Table
@@ -28,6 +28,9 @@ func main() {
 	log.SetFlags(0)
 	b := new(bench)
 	kong.Parse(b)
+	if len(b.Parts) == 0 {
+		b.Parts = []string{"step", "heads", "synthetic", "again", "scaling", "notebook", "memory", "quick", "thorough"}
+	}
 	if err := b.run(); err != nil {
 		log.Fatal(err)
 	}
@@ -64,7 +67,8 @@ func (b *bench) run() (err error) {
 	defer func() { fmt.Print(b.table.Markdown()) }()
 	for _, part := range b.Parts {
 		map[string]func(){
-			"accuracy": b.accuracy, "step": b.step, "heads": b.heads, "synthetic": b.synthetic,
+			"quick": func() { b.accuracy("quick", 4) }, "thorough": func() { b.accuracy("thorough", 8) },
+			"step": b.step, "heads": b.heads, "synthetic": b.synthetic,
 			"again": b.again, "memory": b.memory, "scaling": b.scaling, "notebook": b.notebook, "long": b.long,
 		}[part]()
 	}

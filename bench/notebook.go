@@ -23,10 +23,11 @@ spec.Data.TrainRows, spec.Data.TestRows = %d, %d
 report := show.Must(study.Run(context.Background(), spec, study.Options{Out: "notebook", Backend: "go", Fresh: true}))
 show.Figure(chart.AgainstCost(results.Panels(report.Rows)[0]))`
 
-// notebook times a cell that compiles, trains one network and shows a figure.
+// notebook times a cell that compiles, trains one network and shows a figure. GoNB stamps its
+// messages in whole seconds.
 func (b *bench) notebook() {
 	sources := []string{fmt.Sprintf("!*go work init && go work use . %q\n%%goworkfix\n%%noautoget", must(os.Getwd()))}
-	for _, tenths := range []int{1, 1, 10, 100} { // The first fills the build cache.
+	for _, tenths := range []int{2, 1, 10, 100} { // The first fills the build cache.
 		sources = append(sources, fmt.Sprintf(benchCell, 2000*tenths, 1000*tenths))
 	}
 	var cells []any
@@ -47,5 +48,5 @@ func (b *bench) notebook() {
 	for _, cell := range executed.Cells[2:] {
 		elapsed = append(elapsed, cell.Metadata.Execution["iopub.status.idle"].Sub(cell.Metadata.Execution["iopub.status.busy"]).Seconds())
 	}
-	b.report("a notebook cell that trains on 1,800; 18,000; 180,000 rows", fmt.Sprintf("%.1f; %.1f; %.1f s", elapsed...), "", "", "at most linear")
+	b.report("a notebook cell that trains on 1,800; 18,000; 180,000 rows", fmt.Sprintf("%.0f; %.0f; %.0f s", elapsed...), "", "", "at most linear")
 }

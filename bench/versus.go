@@ -24,34 +24,29 @@ func cifar(recipe string, seed int) study.Spec {
 
 func times(ratio float64) string { return fmt.Sprintf("%.2fx", ratio) }
 
-// accuracy sets each of our recipes against the peer's training that it should match.
-func (b *bench) accuracy() {
-	for _, tier := range []struct {
-		recipe string
-		epochs int
-	}{{"quick", 4}, {"thorough", 8}} {
-		var elapsed, reached [3][]float64 // Ours, the peer in float32, the peer in bfloat16.
-		for _, seed := range b.Seeds {
-			b.export(b.cases(cifar(tier.recipe, seed), seed))
-			ours := b.command(cifar(tier.recipe, seed), "--fresh")
-			elapsed[0], reached[0] = append(elapsed[0], ours.seconds), append(reached[0], ours.rows[0].ClassifierAccuracy)
-			for i, precision := range [][]any{nil, {"--bf16"}} {
-				peer := b.peer("accuracy", append(precision, "--epochs", tier.epochs, "--seed", seed))[0]
-				elapsed[i+1], reached[i+1] = append(elapsed[i+1], peer["seconds"]), append(reached[i+1], peer["classifier_accuracy"])
-			}
+// accuracy sets one of our recipes against the number of the peer's epochs that it should match.
+func (b *bench) accuracy(recipe string, epochs int) {
+	var elapsed, reached [3][]float64 // Ours, the peer in float32, the peer in bfloat16.
+	for _, seed := range b.Seeds {
+		b.export(b.cases(cifar(recipe, seed), seed))
+		ours := b.command(cifar(recipe, seed), "--fresh")
+		elapsed[0], reached[0] = append(elapsed[0], ours.seconds), append(reached[0], ours.rows[0].ClassifierAccuracy)
+		for i, precision := range [][]any{nil, {"--bf16"}} {
+			peer := b.peer("accuracy", append(precision, "--epochs", epochs, "--seed", seed))[0]
+			elapsed[i+1], reached[i+1] = append(elapsed[i+1], peer["seconds"]), append(reached[i+1], peer["classifier_accuracy"])
 		}
-		cell := func(i int) string {
-			return fmt.Sprintf("%.1f%% in %.1f s", 100*stat.Mean(reached[i], nil), stat.Mean(elapsed[i], nil))
-		}
-		ratio := func(i int) string {
-			if stat.Mean(reached[0], nil) < stat.Mean(reached[i], nil) {
-				return times(stat.Mean(elapsed[i], nil)/stat.Mean(elapsed[0], nil)) + ", to a lower accuracy"
-			}
-			return times(stat.Mean(elapsed[i], nil) / stat.Mean(elapsed[0], nil))
-		}
-		b.report(fmt.Sprintf("CIFAR-100: %s, against %d epochs in float32", tier.recipe, tier.epochs), cell(0), cell(1), ratio(1), "2x")
-		b.report("the same, against bfloat16", cell(0), cell(2), ratio(2), "")
 	}
+	cell := func(i int) string {
+		return fmt.Sprintf("%.1f%% in %.1f s", 100*stat.Mean(reached[i], nil), stat.Mean(elapsed[i], nil))
+	}
+	ratio := func(i int) string {
+		if stat.Mean(reached[0], nil) < stat.Mean(reached[i], nil) {
+			return times(stat.Mean(elapsed[i], nil)/stat.Mean(elapsed[0], nil)) + ", to a lower accuracy"
+		}
+		return times(stat.Mean(elapsed[i], nil) / stat.Mean(elapsed[0], nil))
+	}
+	b.report(fmt.Sprintf("CIFAR-100: %s, against %d epochs in float32", recipe, epochs), cell(0), cell(1), ratio(1), "2x")
+	b.report("the same, against bfloat16", cell(0), cell(2), ratio(2), "")
 }
 
 // step trains the peer's network on both sides, with SGD. A GPU gets the wide one, and bfloat16.

@@ -89,10 +89,8 @@ func (c Cases) Check() error {
 	if values := len(c.Features) + len(c.Pixels); len(c.Labels) == 0 || values != len(c.Labels)*c.Width() {
 		return fmt.Errorf("%d input values do not make %d cases of shape %v", values, len(c.Labels), c.Shape)
 	}
-	for i, value := range c.Features {
-		if !(math.Abs(float64(value)) <= math.MaxFloat32) {
-			return fmt.Errorf("case %d: feature %d is %v", i/c.Width(), i%c.Width(), value)
-		}
+	if i := NotFinite(c.Features); i >= 0 {
+		return fmt.Errorf("case %d: feature %d is %v", i/c.Width(), i%c.Width(), c.Features[i])
 	}
 	for row, label := range c.Labels {
 		if label < 0 || int(label) >= c.Classes {
@@ -129,6 +127,17 @@ func (c Cases) HoldOut(seed int) (train, validation Cases) {
 	order := Stream(seed, "split").Perm(len(c.Labels))
 	tenth := len(order) / 10
 	return c.Take(order[tenth:]), c.Take(order[:tenth])
+}
+
+// NotFinite returns the index of the first NaN or infinity, or −1.
+func NotFinite(values []float32) int {
+	const exponent = 0x7f800000
+	for i, value := range values {
+		if math.Float32bits(value)&exponent == exponent {
+			return i
+		}
+	}
+	return -1
 }
 
 // Indicator returns 1 if the condition holds, else 0.

@@ -3,7 +3,6 @@ package fit
 import (
 	"context"
 	"errors"
-	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
@@ -40,15 +39,11 @@ func (n Network) tensors() []*tensors.Tensor {
 
 func (n Network) checkFinite() error {
 	for _, parameter := range n.Parameters {
-		if !allFinite(parameter.Values) {
+		if l2dlib.NotFinite(parameter.Values) >= 0 {
 			return errors.New("a weight became NaN or infinite: check the loss's gradient, or lower the recipe's rate")
 		}
 	}
 	return nil
-}
-
-func allFinite(values []float32) bool {
-	return !slices.ContainsFunc(values, func(value float32) bool { return !finite(value) })
 }
 
 // Score applies a network to inputs. If its recipe flips images, both sides are averaged.
@@ -88,25 +83,28 @@ func (t *Trainer) Score(ctx context.Context, network Network, inputs l2dlib.Inpu
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return outputs.fill(exec, parameters, inputs, start, size)
+			return t.scoreBatch(exec, parameters, inputs, outputs, start, size)
 		})
 	}
 	if err := tasks.Wait(); err != nil {
 		return outputs, err
 	}
-	if !allFinite(outputs.Values) {
+	if l2dlib.NotFinite(outputs.Values) >= 0 {
 		return outputs, errors.New("a score is NaN or infinite")
 	}
 	return outputs, nil
 }
 
-// fill scores one batch of the inputs.
-func (o Outputs) fill(exec *Exec, parameters []*tensors.Tensor, inputs l2dlib.Inputs, start, size int) error {
+// scoreBatch fills one batch's rows of the outputs.
+func (t *Trainer) scoreBatch(exec *Exec, parameters []*tensors.Tensor, inputs l2dlib.Inputs, o Outputs, start, size int) error {
 	rows := make([]int, size)
 	for i := range rows { // Padding the last batch saves compiling a second shape.
 		rows[i] = min(start+i, inputs.Len()-1)
 	}
-	batch := inputTensor(inputs.Take(rows))
+	batch, err := t.inputTensor(inputs.Take(rows))
+	if err != nil {
+		return err
+	}
 	arguments := []any{batch}
 	for _, parameter := range parameters {
 		arguments = append(arguments, parameter)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"l2d/l2dlib"
@@ -31,8 +33,12 @@ func (t *Trainer) Upload(cases l2dlib.Cases) (*Set, error) {
 			target[0], target[1+expert], target[1+experts+expert] = float32(cases.Labels[row]), float32(cases.Right(expert, row)), float32(weight)
 		}
 	}
-	set := &Set{cases: cases, inputs: inputTensor(cases.Inputs), targets: tensors.FromFlatDataAndDimensions(targets.Values, cases.Len(), targets.Columns)}
-	return set, t.place(set.inputs, set.targets)
+	inputs, err := t.inputTensor(cases.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{cases: cases, inputs: inputs, targets: tensors.FromFlatDataAndDimensions(targets.Values, cases.Len(), targets.Columns)}
+	return set, t.place(set.targets)
 }
 
 // start returns a job's starting parameters. Working them out reads the whole set, so jobs share them.
@@ -45,10 +51,11 @@ func (s *Set) start(job Job, layers nets.Network) ([]nets.Array, error) {
 // Close frees the set's memory on the device.
 func (s *Set) Close() { free([]*tensors.Tensor{s.inputs, s.targets}) }
 
-func inputTensor(inputs l2dlib.Inputs) *tensors.Tensor {
-	shape := append([]int{inputs.Len()}, inputs.Shape...)
-	if inputs.Pixels != nil {
-		return tensors.FromFlatDataAndDimensions(inputs.Pixels, shape...)
+// inputTensor copies inputs straight to the device, with no copy on the way.
+func (t *Trainer) inputTensor(inputs l2dlib.Inputs) (*tensors.Tensor, error) {
+	dtype, raw := dtypes.Uint8, inputs.Pixels
+	if inputs.Pixels == nil {
+		dtype, raw = dtypes.Float32, dtypes.UnsafeByteSlice(inputs.Features)
 	}
-	return tensors.FromFlatDataAndDimensions(inputs.Features, shape...)
+	return tensors.FromRaw(t.backend.Engine, 0, shapes.Make(dtype, append([]int{inputs.Len()}, inputs.Shape...)...), raw)
 }

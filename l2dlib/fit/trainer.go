@@ -99,7 +99,7 @@ func (s *session) runEpoch(ctx context.Context, batches *batches) (mean float64,
 		if step%readEvery != 0 && step != batches.perEpoch {
 			continue
 		}
-		if mean += s.takeLosses() / float64(batches.perEpoch); !finite(mean) {
+		if mean += s.takeLosses() / float64(batches.perEpoch); math.IsNaN(mean) || math.IsInf(mean, 0) {
 			return 0, fmt.Errorf("the loss became %v: check the loss, or lower the recipe's rate", mean)
 		}
 		if s.job.OnProgress != nil {
@@ -118,8 +118,6 @@ func (job Job) check(cases l2dlib.Cases) error {
 	}
 	return job.Recipe.Fits(cases.Shape)
 }
-
-func finite[T float32 | float64](value T) bool { return math.Abs(float64(value)) <= math.MaxFloat32 }
 
 // place moves tensors to the device. GoMLX does so on first use, but not safely for graphs that
 // run at once.

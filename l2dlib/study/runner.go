@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -95,10 +96,14 @@ func (r *runner) work(ctx context.Context, groups [][]run, do func(*family, run)
 }
 
 func (r *runner) workSeed(ctx context.Context, groups [][]run, do func(*family, run) error) error {
+	// The collector lets the heap grow to twice what it last found in use. Collecting the last
+	// seed's cases, and then the files behind this one's, keeps that level.
+	runtime.GC()
 	cases, err := r.newSeedCases(groups[0][0].seed)
 	if err != nil {
 		return err
 	}
+	runtime.GC()
 	defer cases.close()
 	tasks, ctx := errgroup.WithContext(ctx)
 	tasks.SetLimit(max(1, r.on.Workers/r.on.Cores(r.spec.Recipe.Groups)))
