@@ -41,7 +41,7 @@ func recipes() map[string]Recipe {
 		},
 		"long": {
 			Layers: []string{"whiten 12", "pool 128", "residual 128", "pool 256", "residual 256", "pool 512", "residual 512", "mean", "norm"},
-			Epochs: 40, Batch: 512, Groups: 1, Optimiser: "muon", Rate: 0.06, Decay: 20, WarmUp: 0.02, Flip: true, Shift: 4,
+			Epochs: 40, Batch: 512, Groups: 1, Optimiser: "muon", Rate: 0.06, WarmUp: 0.02, Flip: true, Shift: 4,
 		},
 	}
 }
