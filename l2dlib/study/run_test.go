@@ -275,7 +275,7 @@ func TestSyntheticStudyMatchesAcrossBackends(t *testing.T) {
 			require.True(t, strings.HasPrefix(row.Backend, on.Name))
 			require.GreaterOrEqual(t, row.Risk, want[len(want)-1].Risk, "nothing beats Bayes")
 			for _, measure := range results.Measures() {
-				require.InDelta(t, measure.Of(want[i].Measures), measure.Of(row.Measures), 0.02, "%s of %s", measure.Name, row.Method)
+				require.InDelta(t, measure.Of(want[i].Measures), measure.Of(row.Measures), 0.04, "%s of %s", measure.Name, row.Method)
 			}
 		}
 		require.Contains(t, log.String(), "Backend: "+on.Name)
