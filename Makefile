@@ -62,7 +62,7 @@ bench-gpu: build .tools/bench/installed
 # Runs each notebook from top to bottom. NOTEBOOKS_OUT=notebooks refreshes the committed outputs.
 NOTEBOOKS_OUT := out/notebooks
 notebooks: $(JUPYTER) xla
-	$(WITH_XLA) tools/jupyter nbconvert --to notebook --execute --output-dir "$(NOTEBOOKS_OUT)" notebooks/*.ipynb
+	$(WITH_XLA) tools/jupyter nbconvert --to notebook --execute --ExecutePreprocessor.record_timing=False --output-dir "$(NOTEBOOKS_OUT)" notebooks/*.ipynb
 
 lab: $(JUPYTER) xla
 	$(WITH_XLA) tools/jupyter lab notebooks

@@ -26,7 +26,7 @@ show.Figure(chart.AgainstCost(results.Panels(report.Rows)[0]))`
 // notebook times a cell that compiles, trains one network and shows a figure. GoNB stamps its
 // messages in whole seconds.
 func (b *bench) notebook() {
-	sources := []string{fmt.Sprintf("!*go work init && go work use . %q\n%%goworkfix\n%%noautoget", must(os.Getwd()))}
+	sources := []string{fmt.Sprintf("!*go work init && go work use . %q\n%%noautoget", must(os.Getwd()))}
 	for _, tenths := range []int{2, 1, 10, 100} { // The first fills the build cache.
 		sources = append(sources, fmt.Sprintf(benchCell, 2000*tenths, 1000*tenths))
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -77,7 +78,7 @@ func (r runCommand) Run(c console) error {
 	}
 	fmt.Fprintf(c.log, "Wrote results.csv and the figures to %s.\n", report.Dir)
 	if spec.Data.Synthetic() && failure == nil {
-		fmt.Fprintln(c.log, "Those numbers are for synthetic data. For real images: l2d run cifar100-94 --methods ce,ce-rf,posthoc-threshold")
+		fmt.Fprintf(c.log, "Those numbers are for synthetic data. For real images: %s run cifar100-94 --methods ce,ce-rf,posthoc-threshold\n", os.Args[0])
 	}
 	return failure
 }
