@@ -6,10 +6,11 @@ TOOLS := $(CURDIR)/.tools
 PYTHON := python3
 JUPYTER := .tools/jupyter/installed .tools/gonb .tools/goimports
 
-# bin/l2d finds a plugin beside itself. Tests and notebooks are other programs, so they are told.
+# bin/l2d finds a plugin beside itself. Tests and notebooks are other programs, so they are told
+# of that folder, and of the one that the CUDA plugin is installed in.
 ifeq ($(shell uname -sm),Linux x86_64)
 XLA_PLUGIN := bin/pjrt_c_api_cpu_plugin.so
-WITH_XLA := PJRT_PLUGIN_LIBRARY_PATH="$(CURDIR)/bin"
+WITH_XLA := PJRT_PLUGIN_LIBRARY_PATH="$(CURDIR)/bin:$(HOME)/.local/lib/go-xla/nvidia"
 endif
 
 .PHONY: build run test lint xla bench bench-gpu figures notebooks lab

@@ -17,28 +17,23 @@ type Recipe struct {
 	Layers    []string `toml:"layers" json:"layers"` // Before the linear layer that gives the scores.
 	Epochs    int      `toml:"epochs" json:"epochs"`
 	Batch     int      `toml:"batch" json:"batch"`         // Cases in a step.
-	Groups    int      `toml:"groups" json:"groups"`       // Parts of a batch, each with its own batch-norm statistics and, on the Go backend, its own core.
+	Groups    int      `toml:"groups" json:"groups"`       // Parts of a batch, each with its own batch-norm statistics.
 	Optimiser string   `toml:"optimiser" json:"optimiser"` // "adam", "sgd" or "muon".
 	Rate      float64  `toml:"rate" json:"rate"`           // Peak step size.
-	Decay     float64  `toml:"decay" json:"decay"`         // Weights shrink by exp(−rate · decay) an epoch, so more rows mean less decay a step.
+	Decay     float64  `toml:"decay" json:"decay"`         // Weights shrink by exp(−rate · decay) an epoch.
 	WarmUp    float64  `toml:"warm_up" json:"warm_up"`     // Share of the steps.
 	Flip      bool     `toml:"flip" json:"flip"`           // Mirror images in alternate epochs; average both when scoring.
 	Shift     int      `toml:"shift" json:"shift"`         // Move training images by up to this many pixels.
 }
 
 func recipes() map[string]Recipe {
+	small := []string{"whiten 8", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"}
 	return map[string]Recipe{
 		"linear":          {Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
 		"mlp":             {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "adam", Rate: 0.01},
 		"mlp-regularised": {Layers: []string{"dense 128"}, Epochs: 10, Batch: 256, Groups: 1, Optimiser: "muon", Rate: 0.1, Decay: 5},
-		"quick": {
-			Layers: []string{"whiten 8", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
-			Epochs: 3, Batch: 256, Groups: 8, Optimiser: "muon", Rate: 0.08, Flip: true,
-		},
-		"thorough": {
-			Layers: []string{"whiten 8", "pool 32", "pool 64", "pool 160", "conv 256", "mean", "norm"},
-			Epochs: 6, Batch: 256, Groups: 8, Optimiser: "muon", Rate: 0.08, Flip: true,
-		},
+		"quick":           {Layers: small, Epochs: 3, Batch: 256, Groups: 8, Optimiser: "muon", Rate: 0.08, Flip: true},
+		"thorough":        {Layers: small, Epochs: 6, Batch: 256, Groups: 8, Optimiser: "muon", Rate: 0.08, Flip: true},
 		"long": {
 			Layers: []string{"whiten 12", "pool 128", "residual 128", "pool 256", "residual 256", "pool 512", "residual 512", "mean", "norm"},
 			Epochs: 40, Batch: 512, Groups: 1, Optimiser: "muon", Rate: 0.06, WarmUp: 0.02, Flip: true, Shift: 4,
@@ -56,8 +51,8 @@ func Named(name string) (Recipe, error) {
 	return recipe, nil
 }
 
-// Regularised returns the recipe as the method auto trains it. A network of dense layers gets the optimiser
-// of mlp-regularised; one with convolutions is left as it is.
+// Regularised returns the recipe as the method auto trains it. A network of dense layers gets the
+// optimiser of mlp-regularised; one with convolutions is left as it is.
 func (r Recipe) Regularised() Recipe {
 	if network, err := New(r.Layers, 1); err == nil && !slices.ContainsFunc(network.layers, convolutional) {
 		regularised := recipes()["mlp-regularised"]
