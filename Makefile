@@ -66,7 +66,7 @@ notebooks: $(JUPYTER) xla
 	$(WITH_XLA) tools/jupyter nbconvert --to notebook --execute --ExecutePreprocessor.record_timing=False --output-dir "$(NOTEBOOKS_OUT)" notebooks/*.ipynb
 
 lab: $(JUPYTER) xla
-	$(WITH_XLA) tools/jupyter lab notebooks
+	$(WITH_XLA) tools/jupyter lab --allow-root notebooks
 
 .tools/%/installed: tools/requirements-%.txt
 	$(PYTHON) -m venv .tools/$*
