@@ -5,7 +5,9 @@ package kernels
 import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/shapes"
+	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // The Go backend's fastest kernels are its convolutions, which work on tiles of so many pixels and
@@ -51,6 +53,21 @@ func Convolve2D(x, filter *Node, padding [][2]int) *Node {
 	stretched := [][2]int{padding[0], {padding[1][0] * cases, padding[1][1] * cases}}
 	y := Convolve(interleaved, filter).PaddingPerDim(stretched).DilationPerAxis(1, cases).Done()
 	return TransposeAllAxes(Reshape(y, y.Shape().Dim(1), -1, cases, y.Shape().Dim(3)), 2, 0, 1, 3)
+}
+
+// WherePositive returns the values where x is above 0, and 0 elsewhere. That is the gradient of the
+// Go backend's fused ReLU; GoMLX's own ReLU on XLA also lets the values through at exactly 0.
+func WherePositive(x, values *Node) *Node {
+	if !onGoBackend(x) {
+		return Where(GreaterThan(x, ZerosLike(x)), values, ZerosLike(values))
+	}
+	return PullBack(activation.Relu(x), values, x)[0]
+}
+
+// PullBack returns the gradients of the sources, given dy for the y computed from them.
+func PullBack(y, dy *Node, sources ...*Node) []*Node {
+	seeded := IdentityWithCustomGradient(y, func(_, _ *Node) *Node { return dy })
+	return autodiff.Gradient(ReduceAllSum(seeded), sources...)
 }
 
 // Indicators returns a one-hot row for each whole number in a floating-point column, [B, 1]. It

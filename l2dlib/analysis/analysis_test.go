@@ -105,17 +105,17 @@ func TestAnalysesOfTrainedNetworks(t *testing.T) {
 	}
 	require.Less(t, ys(t, margins, 1, "ce")[1], 0.75*ys(t, margins, 1, "ce-rf")[1])
 
+	spec.Methods = []string{"ce-rf"}
 	require.NoError(t, study.Inspect(t.Context(), spec, options, func(run study.Inspection) error {
 		figure, err := Calibration(run)
 		require.NoError(t, err)
-		for _, pane := range figure.Panes {
-			points := pane.(chart.Lines).Series[2].Points
-			require.InDelta(t, points[len(points)-1].X, points[len(points)-1].Y, 0.1)
-		}
+		classifier, expert := figure.Panes[0].(chart.Lines).Series[2].Points, ys(t, figure, 1, "temperature scaled")
+		surest := classifier[len(classifier)-1]
+		require.InDelta(t, surest.X, surest.Y, 0.05)
+		require.Greater(t, expert[len(expert)-1], expert[0]+0.5, "the expert is right where the link says so")
 		return nil
 	}))
 
-	spec.Methods = []string{"ce-rf"}
 	efficiency, err := SampleEfficiency(t.Context(), spec, options, []int{20_000, 1000}, nil)
 	require.NoError(t, err)
 	excess := ys(t, efficiency, 0, "ce-rf")

@@ -5,23 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
 
 	"l2d/internal/kernels"
 )
-
-// pullBack returns the gradients of the sources, given dy for the y computed from them.
-func pullBack(y, dy *Node, sources ...*Node) []*Node {
-	seeded := IdentityWithCustomGradient(y, func(_, _ *Node) *Node { return dy })
-	return autodiff.Gradient(ReduceAllSum(seeded), sources...)
-}
-
-// automatic returns y with the backward pass that differentiation gives, for layers without parameters.
-func automatic(x, y *Node) (*Node, backward) {
-	return y, func(dy *Node) *Node { return pullBack(y, dy, x)[0] }
-}
 
 func needImage(shape []int, layer string) error {
 	if len(shape) != 3 {
@@ -42,7 +30,9 @@ type relu struct{}
 
 func (relu) init(in start) ([]Array, []int, error) { return nil, in.shape, nil }
 
-func (relu) forward(_ *Pass, x *Node) (*Node, backward) { return automatic(x, activation.Relu(x)) }
+func (relu) forward(_ *Pass, x *Node) (*Node, backward) {
+	return activation.Relu(x), func(dy *Node) *Node { return kernels.WherePositive(x, dy) }
+}
 
 type dense struct{ width int }
 
@@ -59,7 +49,7 @@ func (dense) forward(pass *Pass, x *Node) (*Node, backward) {
 	product := kernels.Product(input, pass.Parameters[weights])
 	return Add(product, perChannel(pass.Parameters[shift], product)), func(dy *Node) *Node {
 		pass.gradients[weights], pass.gradients[shift] = kernels.TransposedProduct(input, dy), channelSum(dy)
-		return pullBack(product, dy, x)[0]
+		return kernels.PullBack(product, dy, x)[0]
 	}
 }
 
@@ -99,7 +89,7 @@ func (l convolution) forward(pass *Pass, x *Node) (*Node, backward) {
 	padding := [][2]int{{pad, pad - l.skipped(x.Shape().Dim(1))}, {pad, pad - l.skipped(x.Shape().Dim(2))}}
 	y := kernels.Convolve2D(pass.reduced(x), pass.reduced(pass.Parameters[filter]), padding)
 	return y, func(dy *Node) *Node {
-		gradients := pullBack(y, dy, x, pass.Parameters[filter])
+		gradients := kernels.PullBack(y, dy, x, pass.Parameters[filter])
 		pass.gradients[filter] = gradients[1]
 		return gradients[0]
 	}

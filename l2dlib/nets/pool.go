@@ -3,9 +3,10 @@ package nets
 import (
 	"errors"
 
+	"l2d/internal/kernels"
+
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
-	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // maxPool keeps the largest of each 2×2 block, in an image with even sides.
@@ -24,8 +25,8 @@ func (maxPool) forward(_ *Pass, x *Node) (*Node, backward) {
 	return y, func(dy *Node) *Node { return backRows(backColumns(dy)) }
 }
 
-// maxOfPairs halves an axis by keeping the larger of each two neighbours. One of equals
-// gets the whole gradient.
+// maxOfPairs halves an axis by keeping the larger of each two neighbours. The second of
+// equals gets the gradient.
 func maxOfPairs(x *Node, axis int) (*Node, backward) {
 	halved := x.Shape().Clone()
 	halved.Dimensions[axis] /= 2
@@ -33,9 +34,7 @@ func maxOfPairs(x *Node, axis int) (*Node, backward) {
 	pairs := Split(Reshape(x, -1, 2*run), 1, 2)
 	return ReshapeWithShape(Max(pairs[0], pairs[1]), halved), func(dy *Node) *Node {
 		dy = Reshape(dy, -1, run)
-		// ReLU's gradient is the fastest "dy where positive" that the Go backend has.
-		lead := Sub(pairs[0], pairs[1])
-		first := pullBack(activation.Relu(lead), dy, lead)[0]
+		first := kernels.WherePositive(Sub(pairs[0], pairs[1]), dy)
 		return ReshapeWithShape(Concatenate([]*Node{first, Sub(dy, first)}, 1), x.Shape())
 	}
 }
@@ -48,7 +47,8 @@ func (globalMean) init(in start) ([]Array, []int, error) {
 }
 
 func (globalMean) forward(pass *Pass, x *Node) (*Node, backward) {
-	return automatic(x, ReduceMean(byPosition(pass.full(x)), 1))
+	y := ReduceMean(byPosition(pass.full(x)), 1)
+	return y, func(dy *Node) *Node { return kernels.PullBack(y, dy, x)[0] }
 }
 
 // globalMax keeps each channel's largest value in the image. Equal values share the gradient.
