@@ -66,7 +66,7 @@ func SaveStudy(ctx context.Context, spec study.Spec, options study.Options, cost
 			oneNetwork = append(oneNetwork, run.Method)
 		}
 		f.save("classes-"+run.Method, func() (chart.Figure, error) { return WhoHandles(run), nil })
-		if len(run.Networks) > 0 && run.Networks[0].Link != nil && run.Networks[0].Cost < 1 {
+		if len(run.Networks) > 0 && run.Networks[0].CheckLink() == nil {
 			f.save("calibration-"+run.Method, func() (chart.Figure, error) { return Calibration(run) })
 		}
 		if !spec.Data.Synthetic() {

@@ -47,7 +47,7 @@ func Calibration(run study.Inspection) (chart.Figure, error) {
 		return figure, fmt.Errorf("%s has no network to calibrate", run.Method)
 	}
 	network := run.Networks[0]
-	if _, err := network.Beliefs(l2dlib.Scores{Matrix: l2dlib.NewMatrix(0, network.Test.Columns), Classes: network.Test.Classes}, 1); err != nil {
+	if err := network.CheckLink(); err != nil {
 		return figure, err
 	}
 	for _, subject := range []struct {

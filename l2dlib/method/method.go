@@ -55,10 +55,18 @@ type Training struct {
 	Form surrogate.Form
 }
 
+// CheckLink returns an error unless the trained network's scores can be read as probabilities.
+func (t Training) CheckLink() error {
+	if t.Link == nil || t.Cost == 1 {
+		return fmt.Errorf("the scores of %s at cost %v do not give probabilities", t.Name, t.Cost)
+	}
+	return nil
+}
+
 // Beliefs returns the probabilities that the trained network's scores stand for.
 func (t Training) Beliefs(scores l2dlib.Scores, temperature float64) (l2dlib.Beliefs, error) {
-	if t.Link == nil || t.Cost == 1 {
-		return l2dlib.Beliefs{}, fmt.Errorf("the scores of %s at cost %v do not give probabilities", t.Name, t.Cost)
+	if err := t.CheckLink(); err != nil {
+		return l2dlib.Beliefs{}, err
 	}
 	return t.Link.Invert(scores, t.Form, t.Cost, temperature), nil
 }
