@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"l2d/l2dlib/method"
+	"l2d/l2dlib/surrogate"
 )
 
 func TestTuneReadsNoTestCaseAndKeepsItsWinners(t *testing.T) {
@@ -68,4 +69,16 @@ func TestAStepSizeDoesNotJumpAtZeroCost(t *testing.T) {
 		require.NoError(t, err)
 		require.InDelta(t, each.factor, factors.of(m.Networks(each.cost)[0]), 0, each)
 	}
+}
+
+func TestALossWithAnAtSignInItsNameTakesItsFactors(t *testing.T) {
+	mine := method.FromLoss("focal@2", surrogate.Classifier)
+	custom, training := []method.Method{mine}, mine.Networks(0.2)[0]
+	for _, factors := range []rateFactors{{"focal@2": 3}, {"focal@2@0": 1, "focal@2@0.2": 3}} {
+		require.NoError(t, factors.check(custom))
+		require.InDelta(t, 3, factors.of(training), 0)
+	}
+
+	custom = append(custom, method.FromLoss("focal", surrogate.Classifier))
+	require.ErrorContains(t, rateFactors{"focal@2": 3}.check(custom), "names both a loss, and focal at a cost")
 }
