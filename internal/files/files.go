@@ -4,6 +4,7 @@ package files
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -32,6 +33,18 @@ func WriteCSV(path string, records [][]string) error {
 		return err
 	}
 	return Write(path, text.Bytes())
+}
+
+// ReadJSON decodes a file that this program wrote.
+func ReadJSON[T any](path string) (value T, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(text, &value); err != nil {
+		return value, fmt.Errorf("%s: %w", path, err)
+	}
+	return value, nil
 }
 
 // ReadText returns a text file of at most so many megabytes as UTF-8, following its byte-order mark.

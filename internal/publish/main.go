@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"log"
 	"maps"
@@ -104,16 +103,9 @@ func (p published) readResults(name, path string) error {
 
 func readInto[T any](byName map[string]T) func(name, path string) error {
 	return func(name, path string) error {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		var value T
-		if err := json.Unmarshal(text, &value); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
+		value, err := files.ReadJSON[T](path)
 		byName[name] = value
-		return nil
+		return err
 	}
 }
 

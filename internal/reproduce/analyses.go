@@ -5,9 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -33,15 +31,11 @@ func (s settings) analyse(ctx context.Context, name string, whole study.Spec, op
 
 // remake writes a new version of a file, if data/ has it.
 func remake[T any](s settings, file string, measure func(recorded T) (T, error)) error {
-	text, err := os.ReadFile(filepath.Join(s.root, "data", file))
+	recorded, err := files.ReadJSON[T](filepath.Join(s.root, "data", file))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
-	}
-	var recorded T
-	if err := json.Unmarshal(text, &recorded); err != nil {
-		return fmt.Errorf("%s: %w", file, err)
 	}
 	measured, err := measure(recorded)
 	if err != nil {
