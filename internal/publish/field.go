@@ -17,9 +17,9 @@ func aboveNever(panel results.Panel, method string, cost float64) results.Estima
 	return panel.Difference(results.Risk, method, "never", cost)
 }
 
-func dearestCaption(panel results.Panel) string {
+func dearestCaption(panels []results.Panel) string {
 	return fmt.Sprintf("Risk at c = %v minus that of never (below 0 is better), paired by seed; %s",
-		highestCost(panel), panel.Basis())
+		highestCost(panels[0]), results.SharedBasis(panels...))
 }
 
 // dearest sets the main methods against never at the highest cost.
@@ -27,7 +27,7 @@ func (p published) dearest(names []string) results.Table {
 	methods := []string{"ce", "ce-rf", "ova-rf", "asm-rf", "confidence", "auto"}
 	first := p.panels[names[0]]
 	table := results.Table{Header: append([]string{"study"}, methods...)}
-	table.Caption = dearestCaption(first.Only(methods...))
+	table.Caption = dearestCaption(only(p.named(names), methods))
 	for _, panel := range p.named(names) {
 		row := []string{panel.Study}
 		for _, method := range methods {
@@ -41,7 +41,7 @@ func (p published) dearest(names []string) results.Table {
 // validated shows each surrogate at the highest cost, with its own threshold and with a validated one.
 func (p published) validated(names []string) results.Table {
 	first := p.panels[names[0]]
-	table := results.Table{Caption: dearestCaption(first), Header: append([]string{"method"}, names...)}
+	table := results.Table{Caption: dearestCaption(p.named(names)), Header: append([]string{"method"}, names...)}
 	for _, surrogate := range surrogates {
 		for _, method := range []string{surrogate, surrogate + "-validated"} {
 			row := []string{method}

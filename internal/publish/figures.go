@@ -83,11 +83,9 @@ func (p published) sideBySide(prefix string, measures []results.Measure, studies
 // they would lie on one another.
 func (p published) savings(studies []string) chart.Figure {
 	figure := chart.Figure{
-		Title: "What deferring saves: auto and its closest rival in each study",
-		Note:  "paired by seed, with 95% interval where there are several" + setApart,
-	}
-	if len(studies)%3 == 0 {
-		figure.Columns = 3
+		Title:   "What deferring saves: auto and its closest rival in each study",
+		Note:    "paired by seed, with 95% interval where there are several" + setApart,
+		Columns: chart.ColumnsFor(len(studies)),
 	}
 	for _, panel := range p.named(studies) {
 		rival := closestRival(panel)

@@ -86,6 +86,13 @@ func (p published) named(studies []string) (panels []results.Panel) {
 	return panels
 }
 
+func only(panels []results.Panel, methods []string) (narrowed []results.Panel) {
+	for _, panel := range panels {
+		narrowed = append(narrowed, panel.Only(methods...))
+	}
+	return narrowed
+}
+
 func (p published) readResults(name, path string) error {
 	rows, err := results.Read(path)
 	if err != nil {

@@ -66,30 +66,36 @@ func (p published) table(kind string, names []string) (results.Table, error) {
 }
 
 // acrossStudies has a column for each study, and a row for each method that all of them have.
-func acrossStudies(panels map[string]results.Panel, what, reference string, names []string) results.Table {
-	table := results.Table{
-		Caption: what + ", averaged over the costs; " + panels[names[0]].Basis(),
-		Header:  append([]string{"method"}, names...),
+func acrossStudies(panels []results.Panel, what, reference string) results.Table {
+	table := results.Table{Header: []string{"method"}}
+	for _, panel := range panels {
+		table.Header = append(table.Header, panel.Study)
 	}
-	for _, method := range panels[names[0]].Ranked(reference) {
+	var shown []string
+	for _, method := range panels[0].Ranked(reference) {
 		row := []string{method}
-		for _, name := range names {
-			row = append(row, panels[name].Excess(method, reference).Format())
+		for _, panel := range panels {
+			row = append(row, panel.Excess(method, reference).Format())
 		}
 		if !slices.Contains(row, "") {
-			table.Rows = append(table.Rows, row)
+			table.Rows, shown = append(table.Rows, row), append(shown, method)
 		}
 	}
+	table.Caption = what + ", averaged over the costs; " + results.SharedBasis(only(panels, shown)...)
 	return table
 }
 
 func (p published) excess(names []string) results.Table {
-	return acrossStudies(p.panels, "Risk above the Bayes risk", "bayes", names)
+	return acrossStudies(p.named(names), "Risk above the Bayes risk", "bayes")
 }
 
 // meanRisk takes the first seed alone, since some methods have no other.
 func (p published) meanRisk(names []string) results.Table {
-	return acrossStudies(p.firstSeed, "Risk", "", names)
+	var panels []results.Panel
+	for _, name := range names {
+		panels = append(panels, p.firstSeed[name])
+	}
+	return acrossStudies(panels, "Risk", "")
 }
 
 // paired sets the methods that have several seeds against the paper's loss.
@@ -99,14 +105,13 @@ func (p published) paired(names []string) results.Table { return p.pairedWith("c
 func (p published) deferring(names []string) results.Table { return p.pairedWith("never", names) }
 
 func (p published) pairedWith(reference string, names []string) results.Table {
-	panels := map[string]results.Panel{}
-	for _, name := range names {
-		panel := p.panels[name]
+	var panels []results.Panel
+	for _, panel := range p.named(names) {
 		oneSeed := func(method string) bool { return panel.Excess(method, "").Seeds == 1 }
-		panels[name] = panel.Only(slices.DeleteFunc(slices.Clone(panel.Methods), oneSeed)...)
+		panels = append(panels, panel.Only(slices.DeleteFunc(slices.Clone(panel.Methods), oneSeed)...))
 	}
 	what := "Risk minus that of " + reference + " (below 0 is better), paired by seed"
-	return acrossStudies(panels, what, reference, names)
+	return acrossStudies(panels, what, reference)
 }
 
 // control shows whether the larger step that the standard weights amount to explains the underfitting.
@@ -205,7 +210,7 @@ func (p published) claims(names []string) results.Table {
 	const cost = 0.3
 	table := results.Table{
 		Caption: fmt.Sprintf("Redundancy-free form minus standard form at c = %v, paired by seed; %s",
-			cost, p.panels[names[0]].Only(surrogates...).Basis()),
+			cost, results.SharedBasis(only(p.named(names), surrogates)...)),
 		Header: []string{"study", "measure"},
 		Label:  "forms",
 	}

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -40,10 +39,8 @@ func AgainstCost(panel results.Panel, measures ...results.Measure) Figure {
 // methods, or all if there are none.
 func SideBySide(measure results.Measure, panels []results.Panel, methods ...string) Figure {
 	figure := Figure{Title: strings.ToUpper(measure.Name[:1]) + measure.Name[1:] + " against the cost of deferring"}
-	var bases []string
-	if len(panels)%3 == 0 {
-		figure.Columns = 3
-	}
+	figure.Columns = ColumnsFor(len(panels))
+	var shown []results.Panel
 	for _, panel := range panels {
 		if methods != nil {
 			panel = panel.Only(methods...)
@@ -51,13 +48,18 @@ func SideBySide(measure results.Measure, panels []results.Panel, methods ...stri
 		pane := AgainstCost(panel, measure).Panes[0].(Lines)
 		pane.Title = panel.Title
 		figure.Panes = append(figure.Panes, pane)
-		bases = append(bases, panel.Basis())
+		shown = append(shown, panel)
 	}
-	figure.Note = strings.Join(bases, " | ") // Pane by pane, unless they agree.
-	if len(slices.Compact(bases)) == 1 {
-		figure.Note = bases[0]
-	}
+	figure.Note = results.SharedBasis(shown...)
 	return figure
+}
+
+// ColumnsFor returns a Figure's Columns for so many panes: three where that fills every row.
+func ColumnsFor(panes int) int {
+	if panes%3 == 0 {
+		return 3
+	}
+	return 0
 }
 
 // SaveResults writes each panel's figures to a folder, in every format: STUDY with all four

@@ -109,6 +109,8 @@ func TestMeansHaveStudentIntervalsAndDifferencesArePaired(t *testing.T) {
 	mixed := Panels(rows[:4])[0]
 	require.Equal(t, "mean of 3 seeds with 95% interval; for bayes: one seed, so no interval", mixed.Basis())
 	require.Equal(t, "one seed, so no interval", mixed.Only("bayes", "absent").Basis())
+	require.Equal(t, mixed.Basis(), SharedBasis(mixed, mixed))
+	require.Equal(t, "mean of 1 to 3 seeds, with 95% interval if more than one", SharedBasis(mixed.Only("ce"), panels[1]))
 
 	ranking, err := panels[0].Against("ce")
 	require.NoError(t, err)

@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,6 +39,21 @@ func (p Panel) Basis() string {
 		return Basis(fewest, most)
 	}
 	return fmt.Sprintf("%s; for %s: %s", Basis(p.Only(rest...).Seeds()), strings.Join(lone, ", "), Basis(1, 1))
+}
+
+// SharedBasis says what the means of several panels rest on.
+func SharedBasis(panels ...Panel) string {
+	var bases []string
+	fewest, most := math.MaxInt, 0
+	for _, panel := range panels {
+		bases = append(bases, panel.Basis())
+		ownFewest, ownMost := panel.Seeds()
+		fewest, most = min(fewest, ownFewest), max(most, ownMost)
+	}
+	if len(slices.Compact(bases)) == 1 {
+		return bases[0]
+	}
+	return Basis(fewest, most)
 }
 
 // Basis describes means of so many seeds.
