@@ -39,6 +39,7 @@ func (p published) figures() (map[string]chart.Figure, error) {
 	figures["panels-auto"] = p.savings(posterStudies)
 	figures["people-auto"] = p.savings(peopleStudies)
 	figures["benchmarks-auto"] = p.savings(benchmarkStudies)
+	figures["training"] = p.trainingFigure()
 	return figures, nil
 }
 

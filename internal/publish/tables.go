@@ -58,6 +58,7 @@ func (p published) table(kind string, names []string) (results.Table, error) {
 		"excess": p.excess, "mean risk": p.meanRisk, "paired": p.paired, "target": p.target,
 		"claims": p.claims, "control": p.control, "outside": p.outside, "deferring": p.deferring,
 		"dearest": p.dearest, "validated": p.validated, "standing": p.standing, "beliefs": p.beliefs,
+		"training": p.training,
 	}[kind]
 	if !ok {
 		return results.Table{}, fmt.Errorf("a page asks for an unknown kind of table, %q", kind)
@@ -139,9 +140,7 @@ func (p published) outside(names []string) results.Table {
 	for _, logged := range theirs {
 		row := []string{logged.method, logged.measure.Name}
 		for i, name := range names {
-			// The forms are one loss at c = 0. Where a study has both, -rf has the step size of the others.
-			panel := p.firstSeed[name].Only(logged.method+"-rf", logged.method)
-			ours := panel.Estimate(logged.measure, panel.Methods[0], 0)
+			ours := p.firstSeed[name].Estimate(logged.measure, logged.method, 0)
 			row = append(row, fmt.Sprintf("%.1f (%s)", 100*ours.Mean, logged.means[i]))
 		}
 		table.Rows = append(table.Rows, row)
@@ -160,7 +159,9 @@ func (p published) tableFiles(dir string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	tables := []results.Table{leaderboard, p.standing(realStudies), p.claims(posterStudies), paired}
+	tables := []results.Table{
+		leaderboard, p.standing(realStudies), p.claims(posterStudies), paired, p.training(trainingStudies),
+	}
 	for _, name := range realStudies {
 		panel := p.panels[name]
 		against, err := panel.Against("never")
