@@ -92,11 +92,7 @@ func (p published) excess(names []string) results.Table {
 
 // meanRisk takes the first seed alone, since some methods have no other.
 func (p published) meanRisk(names []string) results.Table {
-	var panels []results.Panel
-	for _, name := range names {
-		panels = append(panels, p.firstSeed[name])
-	}
-	return acrossStudies(panels, "Risk", "")
+	return acrossStudies(pick(p.firstSeed, names), "Risk", "")
 }
 
 // paired sets the methods that have several seeds against the paper's loss.

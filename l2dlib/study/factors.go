@@ -17,20 +17,11 @@ type rateFactors map[string]float64
 
 func atCost(loss string, cost float64) string { return fmt.Sprint(loss, "@", cost) }
 
-// cutCost splits a key at its last @, since a user's loss may have one in its name.
-func cutCost(key string) (loss, cost string, found bool) {
-	at := strings.LastIndex(key, "@")
-	if at < 0 {
-		return key, "", false
-	}
-	return key[:at], key[at+1:], true
-}
-
 // byCost returns those of a loss's factors that name a cost.
 func (f rateFactors) byCost(loss string) map[float64]float64 {
 	factors := map[float64]float64{}
 	for key, factor := range f {
-		name, text, _ := cutCost(key)
+		name, text, _ := strings.CutLast(key, "@")
 		if cost, err := strconv.ParseFloat(text, 64); err == nil && name == loss {
 			factors[cost] = factor
 		}
@@ -58,7 +49,7 @@ func (f rateFactors) check(custom []method.Method) error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(f)) {
-		loss, cost, hasCost := cutCost(key)
+		loss, cost, hasCost := strings.CutLast(key, "@") // A user's loss may have an @ in its name.
 		if _, err := strconv.ParseFloat(cost, 64); err == nil && losses[key] && losses[loss] {
 			return fmt.Errorf("key %q in rate_factors names both a loss, and %s at a cost: rename the loss", key, loss)
 		}
