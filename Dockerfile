@@ -1,18 +1,18 @@
 # JupyterLab with the notebooks, and the l2d command. docs/docker.md has the commands.
-ARG BASE=docker.io/library/debian:trixie-20261020-slim
+ARG BASE=docker.io/library/python:3.15.1-slim-trixie
 
 # Debian's Go only fetches the pinned one, which it checks against Go's checksum database.
 FROM ${BASE} AS toolchain
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates golang-go \
- && mv "$(GOTOOLCHAIN=go1.27.3 go env GOROOT)" /usr/local/go
+ && mv "$(GOTOOLCHAIN=go1.27.5 go env GOROOT)" /usr/local/go
 
 FROM ${BASE} AS lab
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates gcc libc6-dev libstdc++6 make python3-venv tini \
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates gcc libc6-dev libstdc++6 make tini \
  && rm -r /var/lib/apt/lists/* \
  && useradd --create-home --uid 1000 l2d && install -d -o l2d -g l2d /l2d /l2d/out /data
 COPY --from=toolchain /usr/local/go /usr/local/go
 ENV PATH=/l2d/bin:/l2d/docker/bin:/usr/local/go/bin:/usr/local/bin:/usr/bin:/bin \
-    GOTOOLCHAIN=go1.27.3 GOEXPERIMENT=simd L2D_DATA=/data PIP_NO_CACHE_DIR=1 \
+    GOTOOLCHAIN=go1.27.5 GOEXPERIMENT=simd L2D_DATA=/data PIP_NO_CACHE_DIR=1 \
     PJRT_PLUGIN_LIBRARY_PATH=/l2d/bin:/home/l2d/.local/lib/go-xla/nvidia
 USER l2d
 WORKDIR /l2d

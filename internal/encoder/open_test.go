@@ -126,7 +126,7 @@ func TestBadModelsAreRefused(t *testing.T) {
 		{"someone/else", "has no such public model"},
 		{"minilm", "or one of all-MiniLM-L6-v2, dinov2-small"},
 		{t.TempDir(), "it has no config.json"},
-		{cut, "cannot use the weights"},
+		{cut, "its weights are corrupt"},
 		{pointer, "its weights are corrupt"},
 		{changed("config.json", "{", "["), "cannot read"},
 		{changed("config.json", `"mlp_ratio": 2`, `"mlp_ratio": 4`), "the configuration needs [64 16]"},

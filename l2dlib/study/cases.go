@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"gonum.org/v1/gonum/floats/scalar"
-
 	"l2d/internal/files"
 	"l2d/internal/table"
 	"l2d/l2dlib"
@@ -53,7 +51,8 @@ func (f *family) saveCases(each run, result outcome) error {
 
 // number rounds to nine decimals, so that a guess and its correction add up to a plain 0 or 1.
 func number(value float64) string {
-	return strconv.FormatFloat(scalar.Round(value, 9), 'f', -1, 64)
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.9f", value), 64)
+	return strconv.FormatFloat(rounded+0, 'f', -1, 64) // Adding 0 drops the sign of −0.
 }
 
 func scoreNames(classes []string, outputs l2dlib.Outputs, network int) (names []string) {
