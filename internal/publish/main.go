@@ -79,11 +79,9 @@ func load(root string) (published, error) {
 		eachFile(filepath.Join(data, "deferrals"), ".json", readInto(p.deferrals)))
 }
 
-func (p published) named(studies []string) []results.Panel { return pick(p.panels, studies) }
-
-func pick(byName map[string]results.Panel, studies []string) (panels []results.Panel) {
+func (p published) named(studies []string) (panels []results.Panel) {
 	for _, name := range studies {
-		panels = append(panels, byName[name])
+		panels = append(panels, p.panels[name])
 	}
 	return panels
 }

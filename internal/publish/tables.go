@@ -55,7 +55,7 @@ func (p published) table(kind string, names []string) (results.Table, error) {
 		return results.Leaderboard(p.named(names), "never")
 	}
 	build, ok := map[string]func([]string) results.Table{
-		"excess": p.excess, "mean risk": p.meanRisk, "paired": p.paired, "target": p.target,
+		"excess": p.excess, "paired": p.paired, "target": p.target,
 		"claims": p.claims, "control": p.control, "outside": p.outside, "deferring": p.deferring,
 		"dearest": p.dearest, "validated": p.validated, "standing": p.standing, "beliefs": p.beliefs,
 		"training": p.training,
@@ -88,11 +88,6 @@ func acrossStudies(panels []results.Panel, what, reference string) results.Table
 
 func (p published) excess(names []string) results.Table {
 	return acrossStudies(p.named(names), "Risk above the Bayes risk", "bayes")
-}
-
-// meanRisk takes the first seed alone, since some methods have no other.
-func (p published) meanRisk(names []string) results.Table {
-	return acrossStudies(pick(p.firstSeed, names), "Risk", "")
 }
 
 // paired sets the methods that have several seeds against the paper's loss.
