@@ -90,20 +90,15 @@ func (p published) excess(names []string) results.Table {
 	return acrossStudies(p.named(names), "Risk above the Bayes risk", "bayes")
 }
 
-// paired sets the methods that have several seeds against the paper's loss.
+// paired sets the methods against the paper's loss.
 func (p published) paired(names []string) results.Table { return p.pairedWith("ce-rf", names) }
 
 // deferring sets them against a classifier that keeps every case.
 func (p published) deferring(names []string) results.Table { return p.pairedWith("never", names) }
 
 func (p published) pairedWith(reference string, names []string) results.Table {
-	var panels []results.Panel
-	for _, panel := range p.named(names) {
-		oneSeed := func(method string) bool { return panel.Excess(method, "").Seeds == 1 }
-		panels = append(panels, panel.Only(slices.DeleteFunc(slices.Clone(panel.Methods), oneSeed)...))
-	}
 	what := "Risk minus that of " + reference + " (below 0 is better), paired by seed"
-	return acrossStudies(panels, what, reference)
+	return acrossStudies(p.named(names), what, reference)
 }
 
 // control shows whether the larger step that the standard weights amount to explains the underfitting.

@@ -110,6 +110,7 @@ func TestMeansHaveStudentIntervalsAndDifferencesArePaired(t *testing.T) {
 	require.Equal(t, "mean of 3 seeds with 95% interval; for bayes: one seed, so no interval", mixed.Basis())
 	require.Equal(t, "one seed, so no interval", mixed.Only("bayes", "absent").Basis())
 	require.Equal(t, mixed.Basis(), SharedBasis(mixed, mixed))
+	require.Equal(t, "mean of 2 to 3 seeds with 95% interval", Basis(2, 3))
 	require.Equal(t, "mean of 1 to 3 seeds, with 95% interval if more than one", SharedBasis(mixed.Only("ce"), panels[1]))
 
 	ranking, err := panels[0].Against("ce")

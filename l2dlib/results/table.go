@@ -63,6 +63,8 @@ func Basis(fewest, most int) string {
 		return "one seed, so no interval"
 	case fewest == most:
 		return fmt.Sprintf("mean of %d seeds with 95%% interval", most)
+	case fewest > 1:
+		return fmt.Sprintf("mean of %d to %d seeds with 95%% interval", fewest, most)
 	default:
 		return fmt.Sprintf("mean of %d to %d seeds, with 95%% interval if more than one", fewest, most)
 	}
