@@ -30,6 +30,18 @@ func TestTheDocsTablesAgreeWithTheResults(t *testing.T) {
 	}
 }
 
+func TestTheDockerImageGetsTheDataBehindTheFigures(t *testing.T) {
+	rules, err := os.ReadFile(filepath.Join(root, ".dockerignore"))
+	require.NoError(t, err)
+	image := t.TempDir()
+	for _, rule := range regexp.MustCompile(`(?m)^!(data/\w+)`).FindAllStringSubmatch(string(rules), -1) {
+		folder := rule[1]
+		require.NoError(t, os.CopyFS(filepath.Join(image, folder), os.DirFS(filepath.Join(root, folder))))
+	}
+	_, err = load(image)
+	require.NoError(t, err)
+}
+
 func TestTheFiguresAgreeWithTheResults(t *testing.T) {
 	all, err := load(root)
 	require.NoError(t, err)
