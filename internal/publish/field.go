@@ -57,8 +57,8 @@ func (p published) validated(names []string) results.Table {
 // standing says where auto stands in each study.
 func (p published) standing(names []string) results.Table {
 	table := results.Table{
-		Caption: "Differences in risk (below 0 favours auto), paired by seed, with 95% interval where both have " +
-			"several seeds. They are averaged over the costs, but for that at the cost where auto does worst",
+		Caption: "Differences in risk (below 0 favours auto), paired by seed, with 95% interval. " +
+			"They are averaged over the costs, but for that at the cost where auto does worst",
 		Header: []string{"study", "auto − never", "at worst cost", "closest rival", "auto − rival"},
 		Label:  "auto",
 	}

@@ -85,7 +85,7 @@ func (p published) sideBySide(prefix string, measures []results.Measure, studies
 func (p published) savings(studies []string) chart.Figure {
 	figure := chart.Figure{
 		Title:   "What deferring saves: auto and its closest rival in each study",
-		Note:    "paired by seed, with 95% interval where there are several" + setApart,
+		Note:    "paired by seed, with 95% interval" + setApart,
 		Columns: chart.ColumnsFor(len(studies)),
 	}
 	for _, panel := range p.named(studies) {

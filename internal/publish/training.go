@@ -47,6 +47,7 @@ var (
 	}
 	riskCurves = []curve{
 		measured(results.Risk, "ce"), measured(results.Risk, "ce-rf"), measured(results.Risk, "posthoc-calibrated"),
+		measured(results.Risk, "confidence"), measured(results.Risk, "never"),
 	}
 )
 
