@@ -40,8 +40,9 @@ dist:
 run: build
 	bin/l2d run synthetic
 
+# On two slow, busy cores the queue's tests come close to Go's own limit of 10 minutes a package.
 test: $(XLA)
-	$(WITH_XLA) L2D_TEST_BACKENDS=$(TEST_BACKENDS) go test ./...
+	$(WITH_XLA) L2D_TEST_BACKENDS=$(TEST_BACKENDS) go test -timeout 20m ./...
 
 # The Go backend has kernels for AVX-512 and for AVX2, which round differently. This runs the
 # numerical packages on the second kind. Go's test cache does not see the variable, hence -count.
